@@ -1,0 +1,40 @@
+"""The `handweb` command."""
+
+import os
+import sys
+from importlib import import_module
+
+# Each is a module here with a `main(arguments)`. They start without Django or Celery.
+STANDALONE = {
+    "serve": "Run the site, its workers and the scheduler.",
+    "demo": "The same, in a folder of its own, with synthetic subjects.",
+    "station": "Pair this computer's scanner with a site, and scan for it.",
+    "inspect": "Show the landmarks, chain code and measurements of hands.",
+    "compare": "Score every pair of hands.",
+    "evaluate": "Measure error rates on a labelled folder, and write a report.",
+    "fit": "Rebuild the matchers' parameters from labelled folders.",
+}
+SITE = {
+    "apikey": "Print a new API key.",
+    "backup": "Write the whole site to one file.",
+    "restore": "Bring a backup back.",
+    "doctor": "Check the database, broker, workers, scanners, key and files.",
+    "help": "List every other command of the site.",
+}
+
+
+def main() -> int:
+    name, *arguments = sys.argv[1:] or [""]
+    if name in ("", "-h", "--help"):
+        print("usage: handweb COMMAND [--help]\n")
+        for command, summary in (STANDALONE | SITE).items():
+            print(f"  {command:10}{summary}")
+        return 0 if name else 2
+    if name in STANDALONE:
+        return import_module(f"handweb.cli.{name}").main(arguments)
+
+    from django.core.management import execute_from_command_line
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handweb.settings")
+    execute_from_command_line(["handweb", name, *arguments])
+    return 0
