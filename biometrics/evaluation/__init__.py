@@ -1,0 +1,1 @@
+"""How often recognition is wrong: labelled data, protocols, figures and reports."""

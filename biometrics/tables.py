@@ -1,0 +1,220 @@
+"""Reading tables as spreadsheets save them, and writing tables that a spreadsheet won't execute."""
+
+import csv
+import datetime
+import io
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from biometrics.archives import Archive, UnreadableFiles
+
+MAX_TABLE_BYTES = 32 * 2**20
+MAX_WORKBOOK_BYTES = 256 * 2**20  # Unpacked. 100,000 rows of ten columns take about 50 MB.
+MAX_ROWS = 200_000
+MAX_COLUMNS = 200
+HEADER_WITHIN_ROWS = 30
+DELIMITERS = ",;\t|"
+# What makes a spreadsheet take a CSV cell for a formula, by OWASP's list.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+Cell = str | int | float | bool | datetime.date | None
+Columns = Mapping[str, Collection[str]]
+NumberedRows = Iterator[tuple[int, list[str]]]
+
+
+class UnreadableTable(ValueError):
+    """A table was refused. The message names the cause, and the row where there is one."""
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    """As the spreadsheet shows it, from 1."""
+    cells: dict[str, str]
+    """Trimmed text for each wanted column that the table has."""
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+
+def read_table(data: bytes, columns: Columns, required: Collection[str]) -> list[Row]:
+    """The rows under the header of a CSV file, or of the first XLSX sheet that has the header.
+
+    `columns` maps each wanted column to its other accepted headings. Case, spaces and punctuation
+    in headings don't matter. The header is the first row that names every `required` column.
+    """
+    if len(data) > MAX_TABLE_BYTES:
+        raise UnreadableTable(f"This table is larger than {MAX_TABLE_BYTES // 2**20} MB.")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UnreadableTable("This is an old or password-protected workbook. Save it as XLSX.")
+    headings = {_plain(word): name for name in columns for word in (name, *columns[name])}
+    candidates = []
+    for rows in _sheets(data) if data.startswith(b"PK\x03\x04") else _splittings(data):
+        for number, cells in islice(rows, HEADER_WITHIN_ROWS):
+            header = [headings.get(_plain(cell)) for cell in cells]
+            if set(required) <= set(header):
+                candidates.append((number, cells, header, rows))
+                break
+    if not candidates:
+        wanted = " and ".join(f"“{name}”" for name in required)
+        raise UnreadableTable(f"No header row was found. It needs a column headed {wanted}.")
+    number, cells, header, rows = candidates[0]
+    for name in filter(None, header):
+        if header.count(name) > 1:
+            both = " and ".join(f"“{c}”" for c, h in zip(cells, header, strict=True) if h == name)
+            raise UnreadableTable(f"Row {number}: {both} both mean “{name}”. Keep one.")
+    return list(_body(rows, cells, header))
+
+
+def _body(rows: NumberedRows, headings: list[str], header: list[str | None]) -> Iterator[Row]:
+    for number, cells in rows:
+        if number > MAX_ROWS:
+            raise UnreadableTable(f"This table has more than {MAX_ROWS:,} rows. Split it up.")
+        if any(cells[len(header) :]):
+            raise UnreadableTable(
+                f"Row {number} has more cells than the header. Give every column a heading, "
+                "and put quotes around text that holds the separator."
+            )
+        padded = cells + [""] * len(header)
+        wanted = {name: cell for name, cell in zip(header, padded, strict=False) if name}
+        if any(wanted.values()) and cells != headings:
+            yield Row(number, wanted)
+
+
+def _splittings(data: bytes) -> Iterator[NumberedRows]:
+    """The text split by each separator in turn. Only the right one yields the header."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UnreadableTable(
+            f"Row {line} isn't UTF-8 text. Save the table as “CSV UTF-8” or as XLSX."
+        ) from error
+    for delimiter in sorted(DELIMITERS, key=text.count, reverse=True):
+        yield _split(text, delimiter)
+
+
+def _split(text: str, delimiter: str) -> NumberedRows:
+    lines = io.StringIO(text, newline="")
+    number = 0
+    try:
+        for number, cells in enumerate(
+            csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
+        ):
+            if any(cell.count("\n") > 1 and delimiter in cell for cell in cells):
+                raise csv.Error
+            yield number, [_unguarded(_trimmed(cell)) for cell in cells]
+    except csv.Error as error:
+        raise UnreadableTable(f"A quotation mark near row {number} is never closed.") from error
+
+
+def _sheets(data: bytes) -> Iterator[NumberedRows]:
+    import openpyxl  # Takes 0.2 s, which most commands have no use for.
+
+    try:
+        if Archive(io.BytesIO(data)).unpacked_bytes > MAX_WORKBOOK_BYTES:
+            raise UnreadableFiles("This workbook is too large. Save the one sheet as CSV.")
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    except UnreadableFiles as error:
+        raise UnreadableTable(str(error)) from error
+    except Exception as error:  # openpyxl lets out whatever its XML and ZIP readers raise.
+        raise UnreadableTable("This is not an XLSX workbook. Save it as XLSX or CSV.") from error
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            yield _sheet_rows(sheet)
+
+
+def _sheet_rows(sheet: Any) -> NumberedRows:
+    sheet.reset_dimensions()  # Some programs write a wrong size, and rows past it would be lost.
+    try:
+        for number, cells in enumerate(sheet.iter_rows(max_col=MAX_COLUMNS), 1):
+            yield number, ["" if cell.value is None else _as_shown(cell) for cell in cells]
+    except Exception as error:
+        raise UnreadableTable(f"The sheet “{sheet.title}” is damaged.") from error
+
+
+def _as_shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, datetime.datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, int | float) and float(value).is_integer():
+        # A code such as 007 is often the number 7 with the format 000.
+        zeros = re.fullmatch("0+", cell.number_format or "")
+        return str(int(value)).zfill(len(zeros[0]) if zeros else 0)
+    return _trimmed(str(value))
+
+
+def _trimmed(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff")
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def _unguarded(cell: str) -> str:
+    """Undo `write_csv`'s apostrophe, and the ="007" that keeps zeros in some programs' exports."""
+    if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS):
+        return cell[1:]
+    return quoted[1] if (quoted := re.fullmatch(r'="([^"]*)"', cell)) else cell
+
+
+def csv_lines(rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
+    """CSV, a row at a time. Text that a spreadsheet would run as a formula gets an apostrophe."""
+    line = io.StringIO()
+    writer = csv.writer(line)
+    for row in rows:
+        writer.writerow([_guarded(cell) for cell in row])
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+
+
+def write_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
+    """A CSV file, with the byte order mark by which Excel knows UTF-8."""
+    return "".join(csv_lines(rows)).encode("utf-8-sig")
+
+
+def _guarded(cell: Cell) -> Cell:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+
+
+def write_xlsx(sheets: Mapping[str, Iterable[Sequence[Cell]]]) -> bytes:
+    """A workbook with a sheet for each title, whose first row is its header. Text stays text."""
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    def typed(sheet: Any, value: Cell, heading: bool) -> Any:
+        if isinstance(value, datetime.datetime):
+            value = value.isoformat(timespec="seconds")  # Excel has no time zones.
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        cell.data_type = "s"
+        if heading:
+            cell.font = Font(bold=True)
+        return cell
+
+    book = openpyxl.Workbook(write_only=True)
+    for title, content in sheets.items():
+        rows = list(content)
+        sheet = book.create_sheet(re.sub(r"[\[\]:*?/\\]", " ", title)[:31])  # Excel's rules.
+        sheet.freeze_panes = "A2"
+        for column in range(max(map(len, rows[:100]), default=0)):
+            widest = max(len(str(row[column])) for row in rows[:100] if column < len(row))
+            sheet.column_dimensions[get_column_letter(column + 1)].width = min(widest, 70) + 3
+        for number, row in enumerate(rows):
+            sheet.append([typed(sheet, value, number == 0) for value in row])
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
