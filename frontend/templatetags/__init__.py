@@ -1,0 +1,1 @@
+"""Template tags for the components that all pages share."""
