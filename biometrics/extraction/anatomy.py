@@ -1,0 +1,114 @@
+"""From five rough fingertips to exact landmarks and the wrist cut."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from biometrics.extraction.curves import Floats, Points, summit, to_pairs, unit
+from biometrics.extraction.fingers import SHAFT, Finger, deepest_point, fit_fingers
+from biometrics.extraction.fingertips import Digits
+from biometrics.extraction.landmarks import Landmarks, Side
+
+# A landmark is the average of the outline within this many palm radii of its extreme.
+SOFTNESS = 0.02
+# The wrist cut lies this many palm widths (P1–P2) below the base of the middle finger: across the
+# heel of the hand, above where sleeves, bracelets and the shadow of a raised wrist begin.
+WRIST_DEPTH = 1.05
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    """A hand's parts as complex points, in the pixels that its outline was traced in."""
+
+    side: Side
+    contour: Points
+    """From the wrist cut on the thumb's side, round the fingers, to its other end."""
+    fingers: list[Finger]
+    tips: Points
+    valleys: Points
+    outer: Points
+
+    @property
+    def base_ends(self) -> Points:
+        """5 × 2: the valley or outer point on each side of a finger, the thumb's side first."""
+        (p1, p2, p3), (v0, v1, v2, v3) = self.outer, self.valleys
+        return np.array([[p3, v0], [p2, v1], [v1, v2], [v2, v3], [v3, p1]])
+
+    @property
+    def bases(self) -> Points:
+        return self.base_ends.mean(axis=1)
+
+    @property
+    def lengths(self) -> Floats:
+        return np.abs(self.tips - self.bases)
+
+    def landmarks(self) -> Landmarks:
+        widths = [
+            finger.widths(SHAFT * length).mean()
+            for finger, length in zip(self.fingers, self.lengths, strict=True)
+        ]
+        return Landmarks(
+            tips=to_pairs(self.tips),
+            valleys=to_pairs(self.valleys),
+            outer=to_pairs(self.outer),
+            wrist=to_pairs(self.contour[[0, -1]]),
+            bases=to_pairs(self.bases),
+            axes=to_pairs([finger.axis for finger in self.fingers]),
+            finger_widths=np.array(widths),
+        )
+
+
+def locate(digits: Digits) -> Anatomy:
+    points, tips, softness = digits.points, digits.tips, SOFTNESS * digits.radius
+    fingers = fit_fingers(digits)
+    valleys = [
+        deepest_point(points[start:stop], *pair, softness)
+        for (start, stop), pair in zip(pairwise(tips), pairwise(fingers), strict=True)
+    ]
+    little, thumb = tips[4] - digits.valleys[3], digits.valleys[0] - tips[0]
+    outer = [
+        _nearest(points[tips[4] : tips[4] + little * 3 // 2], valleys[3], softness),
+        _nearest(points[digits.valleys[0] : tips[1]], valleys[1], softness),
+        _nearest(points[max(tips[0] - thumb * 3 // 2, 0) : tips[0]], valleys[0], softness),
+    ]
+    upwards = unit(sum(finger.axis for finger in fingers[1:4]))
+    depths = (((valleys[1] + valleys[2]) / 2 - points) / upwards).real
+    return Anatomy(
+        # Clockwise on screen, a left palm with its fingers up comes to the thumb first.
+        side=Side.LEFT if digits.clockwise else Side.RIGHT,
+        contour=_cut_wrist(digits, depths, WRIST_DEPTH * abs(outer[0] - outer[1])),
+        fingers=fingers,
+        tips=np.array([_tip(finger) for finger in fingers]),
+        valleys=np.array(valleys),
+        outer=np.array(outer),
+    )
+
+
+def _tip(finger: Finger) -> complex:
+    """Where the axis leaves the outline."""
+    first, second = finger.flanks
+    cap = np.append(first[12:0:-1], second[:13])
+    cap = cap[np.argsort(cap.imag)]
+    return finger.origin - finger.axis * float(np.interp(0, cap.imag, cap.real))
+
+
+def _nearest(curve: Points, point: complex, softness: float) -> complex:
+    return summit(curve, -np.abs(curve - point), softness)
+
+
+def _cut_wrist(digits: Digits, depths: Floats, wanted: float) -> Points:
+    """Keep the outline above the wanted depth, or above its lowest part if it ends sooner."""
+    thumb, little = digits.tips[0], digits.tips[4]
+    # From the little finger, round the wrist, to the thumb.
+    around = np.append(np.arange(little, len(depths)), np.arange(thumb))
+    depth = min(wanted, depths[around].max() - SOFTNESS * digits.radius)
+    below = np.flatnonzero(depths[around] > depth)
+    last, first = around[below[0]], around[below[-1]]
+    kept = np.arange(first, last + 1 + (len(depths) if last <= first else 0)) % len(depths)
+    contour = digits.points[kept]
+    for end, inner in ((0, 1), (-1, -2)):
+        outside, inside = depths[kept[end]], depths[kept[inner]]
+        share = np.clip((outside - depth) / max(outside - inside, 1e-9), 0, 1)
+        contour[end] += share * (contour[inner] - contour[end])
+    return contour

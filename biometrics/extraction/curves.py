@@ -1,0 +1,59 @@
+"""Plane geometry on complex numbers: a point is x + iy, so turning it is one multiplication."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Points = NDArray[np.complex128]
+
+
+def to_points(pairs: NDArray[np.floating] | NDArray[np.integer]) -> Points:
+    return pairs[..., 0] + 1j * pairs[..., 1].astype(np.float64)
+
+
+def to_pairs(points: ArrayLike) -> Floats:
+    """The same points as [x, y], along a new last axis."""
+    points = np.asarray(points, np.complex128)
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def unit(vector: complex) -> complex:
+    return vector / (abs(vector) or 1)
+
+
+def enclosed_area(loop: Points) -> float:
+    """Positive for a loop that runs clockwise on screen."""
+    return float(np.vdot(loop, np.roll(loop, -1)).imag / 2)
+
+
+def resample(loop: Points, spacing: float) -> Points:
+    """Points at equal distances round a closed curve."""
+    closed = np.append(loop, loop[0])
+    travelled = np.append(0, np.cumsum(np.abs(np.diff(closed))))
+    count = max(round(travelled[-1] / spacing), 3)
+    return np.interp(np.arange(count) * (travelled[-1] / count), travelled, closed)
+
+
+def smooth(loop: Points, sigma: float) -> Points:
+    """Gaussian smoothing round a closed curve; `sigma` counts points."""
+    reach = int(3 * sigma) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    wrapped = loop.take(np.arange(-reach, len(loop) + reach), mode="wrap")
+    return np.convolve(wrapped, kernel / kernel.sum(), "valid")
+
+
+def outward_normals(loop: Points) -> Points:
+    """Unit normals of a loop that runs clockwise on screen."""
+    tangents = np.roll(loop, -1) - np.roll(loop, 1)
+    return -1j * tangents / np.maximum(np.abs(tangents), 1e-9)
+
+
+def summit(curve: Points, heights: Floats, softness: float) -> complex:
+    """The highest place on a curve, averaged over all that comes within `softness` of it.
+
+    On a broad, flat top the single highest point jumps about with the noise. This doesn't.
+    """
+    weights = np.maximum(heights - (heights.max() - softness), 0)
+    position = weights @ np.arange(len(curve)) / weights.sum()
+    before = min(int(position), len(curve) - 2)
+    return complex(curve[before] + (position - before) * (curve[before + 1] - curve[before]))
