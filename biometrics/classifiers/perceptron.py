@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-# Starts are worked through in groups whose activations fit in a core's level-2 cache: going
-# out to memory for each of the dozen passes over them would cost more than the arithmetic.
-CACHE_BYTES = 600_000
+# Starts are worked through in groups: large enough to spread NumPy's cost for each call, and small
+# enough that their activations stay in the processor's cache for the dozen passes over them.
+CACHE_BYTES = 6_000_000
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Objective:
         count, dtype = len(rows), rows.dtype
         self.layout = layout
         self.rows = np.column_stack([rows, np.ones(count, dtype)])
-        self.columns = self.rows.T.copy()
+        self.exponent_columns = -2 * self.rows.T.copy()
         self.targets = targets.T.astype(dtype, order="C")
         self.error_share = gamma / targets.size
         self.weight_share = (1 - gamma) / layout.size
@@ -88,8 +89,8 @@ class Objective:
         output, error = self.output[:size], self.output_error[:size]
         hidden = biased[:, :-1]  # The last row stays 1, the input of the output units' bias.
 
-        np.tanh(np.matmul(first, self.columns, out=hidden), out=hidden)
-        np.tanh(np.matmul(second, biased, out=output), out=output)
+        _tanh_in_place(np.matmul(first, self.exponent_columns, out=hidden))
+        _tanh_in_place(np.matmul(-2 * second, biased, out=output))
         flat_error = np.subtract(output, self.targets, out=error).reshape(size, -1)
         squared_error = np.vecdot(flat_error, flat_error)
 
@@ -99,6 +100,18 @@ class Objective:
         hidden_error *= _slope_in_place(hidden)
         np.matmul(hidden_error, self.rows, out=d_first)
         return squared_error
+
+
+def _tanh_in_place(exponents: np.ndarray) -> None:
+    """Turn −2x into tanh x = 2 / (1 + e^−2x) − 1.
+
+    NumPy's tanh would cost as much as all the matrix products. This takes a fifth of that.
+    """
+    flat = exponents.reshape(len(exponents), -1)
+    cv2.exp(flat, flat)
+    flat += 1
+    np.divide(2, flat, out=flat)
+    flat -= 1
 
 
 def _slope_in_place(activations: np.ndarray) -> np.ndarray:
