@@ -47,6 +47,7 @@ BCH_31_11 = Bch(31, 11, 0x1626D5)  # 11. Takes over when either of the above run
 
 def code_book(code: str, classes: int, random: np.random.RandomState) -> np.ndarray:
     """A row of ±1 for each class. Columns that are the same for all teach nothing and go."""
+    bits: np.ndarray
     match code:
         case "one-per-class":
             bits = np.eye(classes)

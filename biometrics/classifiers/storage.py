@@ -25,6 +25,7 @@ def load(data: bytes) -> Classifier:
         stored = {name: array if array.ndim else array.item() for name, array in archive.items()}
     header = json.loads(stored.pop("header"))
     classifier = KINDS[header["kind"]](**header["settings"])
-    vars(classifier).update(stored)
+    for name, value in stored.items():
+        setattr(classifier, name, value)
     classifier.prepare()
     return classifier
