@@ -22,7 +22,7 @@ class Scan:
     tagged_dpi: float | None = None
     """What the file claims. Tags lie, so this is only ever shown."""
     digest: bytes | None = None
-    """SHA-256 of the image's pixels, when it was read exactly."""
+    """SHA-256 of `pixels` when read exactly, so the same in every lossless container."""
 
     @property
     def size(self) -> tuple[int, int]:

@@ -1,15 +1,16 @@
 """From a file, as people save them, to a Scan."""
 
 import hashlib
-import io
 from pathlib import Path
 
+import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from numpy.typing import NDArray
 
 from biometrics.problems import Problem, Unusable
 from biometrics.reading.folders import find_images, may_be_image
-from biometrics.reading.limits import MAX_BYTES, MAX_DPI, MAX_PIXELS, MIN_DPI, WORKING_SIDE
+from biometrics.reading.formats import decode
+from biometrics.reading.limits import MAX_BYTES, MAX_DPI, MAX_PIXELS, MIN_DPI, check_bytes
 from biometrics.scan import Scan
 
 __all__ = [
@@ -26,32 +27,42 @@ __all__ = [
 
 
 def read_scan(source: bytes | Path, dpi: float | None = None, *, exact: bool = False) -> Scan:
-    """Decode an image, or raise Unusable."""
-    try:
-        image: Image.Image = Image.open(io.BytesIO(source) if isinstance(source, bytes) else source)
-        full_side = max(image.size)
-        reduction = -(-full_side // WORKING_SIDE)
-        if not exact and reduction in (2, 4, 8):
-            image.draft(None, (image.width // reduction, image.height // reduction))
-        image = ImageOps.exif_transpose(image).convert("L" if image.mode in "1L" else "RGB")
-    except OSError as error:
-        raise Unusable(Problem.NOT_AN_IMAGE, "This file is not an image.") from error
-    digest = hashlib.sha256(image.tobytes()).digest() if exact else None
-    image = image.reduce(reduction // round(full_side / max(image.size)))
-    return Scan(np.asarray(image), reduction, dpi, None, digest)
+    """Decode an image, or raise Unusable.
+
+    A JPEG is reduced as it is decoded, which is quicker and moves its pixels by a grey level or
+    so. With `exact` it gives the very pixels, and so the digest, that a lossless copy would.
+    """
+    picture = decode(_contents(source), exact)
+    pixels = picture.upright(picture.reduction)
+    digest = hashlib.sha256(pixels.data).digest() if exact else None
+    return Scan(pixels, picture.reduction, dpi, picture.tagged_dpi, digest)
 
 
 def lossless_png(source: bytes | Path) -> bytes:
-    """The upright pixels without metadata."""
-    image = Image.open(io.BytesIO(source) if isinstance(source, bytes) else source)
-    pixels = np.asarray(
-        ImageOps.exif_transpose(image).convert("L" if image.mode in "1L" else "RGB")
-    )
-    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG", compress_level=1)
-    return file.getvalue()
+    """The upright pixels at full size, without metadata."""
+    return _encoded(".png", decode(_contents(source), exact=True).upright(1))
 
 
 def preview_jpeg(scan: Scan) -> bytes:
     """The scan at its working size, for a browser."""
-    Image.fromarray(scan.pixels).save(file := io.BytesIO(), "JPEG", quality=88)
-    return file.getvalue()
+    return _encoded(".jpg", scan.pixels.copy(), cv2.IMWRITE_JPEG_QUALITY, 88)
+
+
+def _contents(source: bytes | Path) -> bytes:
+    if not isinstance(source, Path):
+        check_bytes(len(source))
+        return source
+    try:
+        check_bytes(source.stat().st_size)
+        return source.read_bytes()
+    except OSError as error:
+        raise Unusable(
+            Problem.NOT_AN_IMAGE, f"This file can't be opened: {error.strerror}."
+        ) from error
+
+
+def _encoded(extension: str, pixels: NDArray[np.uint8], *options: int) -> bytes:
+    """Overwrites `pixels`, to spare a copy of a large picture."""
+    if pixels.ndim == 3:
+        cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR, dst=pixels)
+    return cv2.imencode(extension, pixels, options)[1].tobytes()
