@@ -1,0 +1,23 @@
+"""A scanner with no hardware: SANE's `pnm` backend, which scans a file."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from biometrics.scanner.acquiring import Scanner
+
+
+@contextmanager
+def file_scanner(pixels: NDArray[np.uint8]) -> Iterator[Scanner]:
+    """It gives these pixels through the real library, and reports the usual 150 dpi."""
+    with tempfile.TemporaryDirectory(prefix="handweb-") as name:
+        folder = Path(name)
+        # SANE's own configuration would load every driver, and some search the network.
+        (folder / "dll.conf").write_text("pnm\n")
+        Image.fromarray(pixels).save(folder / "bed.pnm")
+        yield Scanner("pnm:0", options={"filename": str(folder / "bed.pnm")}, config=folder)
