@@ -47,10 +47,10 @@ def draw_anatomy(random: np.random.Generator) -> Anatomy:
 
     size = around_one(0.045)
     build = size * around_one(0.045)
-    widths = WIDTHS * build * around_one(0.03, 5)
+    widths = WIDTHS * build * around_one(0.04, 5)
     taper = np.linspace(1, around_one(0.04)[0], len(FINGER_PROFILE))
     profiles = np.array([THUMB_PROFILE, *[FINGER_PROFILE] * 4]) * widths[:, None] * taper
-    profiles *= around_one(0.018, *profiles.shape)
+    profiles *= around_one(0.026, *profiles.shape)
 
     # The fingers stand side by side, so their widths set the breadth of the palm.
     steps = (profiles[1:-1, 0] + profiles[2:, 0]) / 2 + WEB_WIDTH * around_one(0.15, 3)
@@ -62,7 +62,7 @@ def draw_anatomy(random: np.random.Generator) -> Anatomy:
     heights = BASE_HEIGHTS * palm_length + random.normal(0, [2.5, 1.3, 0.8, 1.1, 1.9])
     thumb_across = half_breadth + widths[0] * 0.5 + random.normal(0, 1)
     return Anatomy(
-        lengths=LENGTHS * size * around_one(0.028) * around_one(0.022, 5),
+        lengths=LENGTHS * size * around_one(0.028) * around_one(0.03, 5),
         profiles=profiles,
         bases=np.column_stack([[thumb_across, *across], heights]),
         splay=SPLAY_DEGREES + random.uniform(-1, 1, 5) * [5, 2, 1, 1.5, 3],

@@ -16,7 +16,8 @@ WRIST_SHOWN = 25.0
 FRACTION_BITS = 4
 """OpenCV draws at sub-pixel positions, given as fixed-point integers."""
 
-Pixels = NDArray[np.uint8]
+Pixels = NDArray
+"""Of 8 bits, which OpenCV's annotations can't say."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from biometrics.synthetic.curves import Points, ellipse
 from biometrics.synthetic.lines import Strokes
 from biometrics.synthetic.pose import ARM_LENGTH, Pose
 
-Field = NDArray[np.float32]
+Field = NDArray
+"""Of float32."""
 
 COARSE_DPI = 30
 COARSE_PER_MM = COARSE_DPI / 25.4
@@ -133,9 +134,8 @@ def _texture(
     drawn_dpi = max(dpi, LINES_DPI)
     creases = _blank(bed.pixels_at(drawn_dpi))
     for strokes in sorted(lines, key=lambda strokes: strokes.depth):
-        bed.stroke(
-            creases, strokes.points, 200 * strokes.depth * random.uniform(0.85, 1.15), strokes.width
-        )
+        depth = 200 * strokes.depth * random.uniform(0.85, 1.15)
+        bed.stroke(creases, strokes.points, depth, strokes.width)
     creases = cv2.GaussianBlur(creases, (0, 0), 0.7 * drawn_dpi / LINES_DPI)
     creases = cv2.resize(creases, bed.pixels_at(dpi), interpolation=cv2.INTER_AREA)
     # One wall of a crease catches the lamp.
@@ -150,7 +150,7 @@ def _texture(
 def _background(silhouette: Pixels, look: Look, random: np.random.Generator) -> Pixels:
     glow = _soften(np.roll(silhouette, 3, axis=0), 4) / 255
     if look.background == "dark":
-        streaks = random.normal(0, 0.02, silhouette.shape[1]).astype(np.float32)
+        streaks = 0.02 * random.standard_normal(silhouette.shape[1], np.float32)
         shade = 1 + 0.2 * glow + 0.07 * _clouds(silhouette, 60, random) + streaks
     else:
         shade = 1 - 0.16 * glow + 0.006 * _clouds(silhouette, 60, random)
