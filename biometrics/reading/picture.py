@@ -14,6 +14,7 @@ from PIL import Image
 from biometrics.reading.limits import reduction_for
 
 Pixels = NDArray[np.uint8]
+Box = tuple[int, int, int, int]
 
 STRIP_PIXELS = 2_000_000
 # EXIF orientations, as what is done to the stored pixels: first the flips, then the transposition.
@@ -51,18 +52,23 @@ class Picture:
         pixels = None
         for start in range(0, height, rows):
             end = min(start + rows, height)
-            strip = self._crop((left, top + start * step, left + width * step, top + end * step))
-            strip = cv2.resize(strip, (width, end - start), interpolation=cv2.INTER_AREA)
+            box = (left, top + start * step, left + width * step, top + end * step)
+            strip = np.asarray(self._reduced(box, step))
             if pixels is None:
                 pixels = np.empty((height, *strip.shape[1:]), np.uint8)
             pixels[start:end] = strip
         assert pixels is not None
         return _turned(_grey_if_colourless(pixels), self.orientation)
 
-    def _crop(self, box: tuple[int, int, int, int]) -> NDArray:
+    def _reduced(self, box: Box, step: int) -> Image.Image:
+        stored = self.stored
+        if isinstance(stored, Image.Image) and stored.mode == _plain_mode(stored) in ("L", "RGB"):
+            return stored.reduce(step, box)
+        return Image.fromarray(self._crop(box)).reduce(step)
+
+    def _crop(self, box: Box) -> NDArray:
         if isinstance(self.stored, Image.Image):
-            whole = box == (0, 0, *self.stored.size)
-            part = np.asarray(_plain(self.stored if whole else self.stored.crop(box)))
+            part = np.asarray(self.stored.crop(box).convert(_plain_mode(self.stored)))
         else:
             part = self.stored[box[1] : box[3], box[0] : box[2]]
         if part.dtype != np.uint8 or self.white:
@@ -89,11 +95,10 @@ def leftover(size: tuple[int, int], orientation: int, reduction: int) -> tuple[i
     )
 
 
-def _plain(image: Image.Image) -> Image.Image:
+def _plain_mode(image: Image.Image) -> str:
     if image.mode in DEEP_GREY_MODES:
-        return image
-    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
-    return image if image.mode == mode else image.convert(mode)
+        return image.mode
+    return "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
 
 
 def _grey_if_colourless(pixels: Pixels) -> Pixels:
