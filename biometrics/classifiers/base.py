@@ -2,6 +2,7 @@
 
 # ruff: noqa: N803 (scikit-learn names its input X)
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Self
@@ -27,7 +28,10 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = unreported) -> Self:
         rows, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
+        with warnings.catch_warnings():
+            # It suspects a regression when classes have a row or two each, as people's hands do.
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
         if len(classes) < self.fewest_classes:
             raise ValueError("This method learns to tell classes apart, and was given one class.")
