@@ -6,6 +6,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -20,6 +21,9 @@ HEADER_WITHIN_ROWS = 30
 DELIMITERS = ",;\t|"
 # What makes a spreadsheet take a CSV cell for a formula, by OWASP's list.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+# Nobody sees these in a spreadsheet, yet they would make two people of one.
+UNSEEN = str.maketrans("\u00a0\u202f", "  ", "\0\u200b\ufeff")
+NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Cell = str | int | float | bool | datetime.date | None
 Columns = Mapping[str, Collection[str]]
@@ -52,22 +56,28 @@ def read_table(data: bytes, columns: Columns, required: Collection[str]) -> list
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise UnreadableTable("This is an old or password-protected workbook. Save it as XLSX.")
     headings = {_plain(word): name for name in columns for word in (name, *columns[name])}
-    candidates = []
-    for rows in _sheets(data) if data.startswith(b"PK\x03\x04") else _splittings(data):
-        for number, cells in islice(rows, HEADER_WITHIN_ROWS):
-            header = [headings.get(_plain(cell)) for cell in cells]
-            if set(required) <= set(header):
-                candidates.append((number, cells, header, rows))
-                break
-    if not candidates:
-        wanted = " and ".join(f"“{name}”" for name in required)
-        raise UnreadableTable(f"No header row was found. It needs a column headed {wanted}.")
-    number, cells, header, rows = candidates[0]
+    tables = _sheets(data) if data.startswith(b"PK\x03\x04") else _splittings(data)
+    number, cells, header, rows = _find_header(tables, headings, required)
     for name in filter(None, header):
         if header.count(name) > 1:
             both = " and ".join(f"“{c}”" for c, h in zip(cells, header, strict=True) if h == name)
             raise UnreadableTable(f"Row {number}: {both} both mean “{name}”. Keep one.")
     return list(_body(rows, cells, header))
+
+
+def _find_header(
+    tables: Iterable[NumberedRows], headings: Mapping[str, str], required: Collection[str]
+) -> tuple[int, list[str], list[str | None], NumberedRows]:
+    """The header's row, its cells, the column that each means, and the rows under it."""
+    for rows in tables:
+        # Under the wrong separator, quotation marks seem to be misplaced.
+        with suppress(UnreadableTable):
+            for number, cells in islice(rows, HEADER_WITHIN_ROWS):
+                header = [headings.get(_plain(cell)) for cell in cells]
+                if set(required) <= set(header):
+                    return number, cells, header, rows
+    wanted = " and ".join(f"“{name}”" for name in required)
+    raise UnreadableTable(f"No header row was found. It needs a column headed {wanted}.")
 
 
 def _body(rows: NumberedRows, headings: list[str], header: list[str | None]) -> Iterator[Row]:
@@ -102,14 +112,13 @@ def _split(text: str, delimiter: str) -> NumberedRows:
     lines = io.StringIO(text, newline="")
     number = 0
     try:
-        for number, cells in enumerate(
-            csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
-        ):
-            if any(cell.count("\n") > 1 and delimiter in cell for cell in cells):
-                raise csv.Error
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        for number, cells in enumerate(reader, 1):
             yield number, [_unguarded(_trimmed(cell)) for cell in cells]
     except csv.Error as error:
-        raise UnreadableTable(f"A quotation mark near row {number} is never closed.") from error
+        raise UnreadableTable(
+            f"Row {number + 1}: a quotation mark is never closed, or text follows the closing one."
+        ) from error
 
 
 def _sheets(data: bytes) -> Iterator[NumberedRows]:
@@ -151,7 +160,7 @@ def _as_shown(cell: Any) -> str:
 
 
 def _trimmed(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff")
+    return unicodedata.normalize("NFC", text).translate(UNSEEN).strip()
 
 
 def _plain(heading: str) -> str:
@@ -190,7 +199,7 @@ def _guarded(cell: Cell) -> Cell:
 def write_xlsx(sheets: Mapping[str, Iterable[Sequence[Cell]]]) -> bytes:
     """A workbook with a sheet for each title, whose first row is its header. Text stays text."""
     import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
@@ -199,7 +208,7 @@ def write_xlsx(sheets: Mapping[str, Iterable[Sequence[Cell]]]) -> bytes:
             value = value.isoformat(timespec="seconds")  # Excel has no time zones.
         if not isinstance(value, str):
             return value
-        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        cell = WriteOnlyCell(sheet, NOT_XML.sub("\ufffd", value))
         cell.data_type = "s"
         if heading:
             cell.font = Font(bold=True)

@@ -8,12 +8,10 @@ from enum import StrEnum
 from pathlib import Path, PurePosixPath
 
 from biometrics.archives import Files, Folder
+from biometrics.reading import may_be_image
 from biometrics.tables import Row, UnreadableTable, read_table
 
 LABEL_TABLES = ("labels.csv", "labels.xlsx")
-# Everything else is taken for an image, since images often carry a wrong extension or none.
-NOT_IMAGES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".txt", ".md", ".json", ".xml", ".html"}
-NOT_IMAGES |= {".zip", ".doc", ".docx", ".log", ".npy", ".mat", ".py", ".m"}
 COLUMNS = {
     "file": ("filename", "image", "image name", "path"),
     "subject": ("person", "subject id", "subject code", "code", "identity"),
@@ -101,7 +99,8 @@ def read_labels(source: Path | Files) -> Reading:
     """
     files = Folder(source) if isinstance(source, Path) else source
     paths = sorted(map(PurePosixPath, files.names), key=_natural_order)
-    images = [path for path in paths if path.suffix.lower() not in NOT_IMAGES]
+    # An earlier report may lie among the images.
+    images = [p for p in paths if may_be_image(Path(p)) and p.name != "report.pdf"]
     if not images:
         raise UnreadableLabels("There are no images here.")
     tables = [path for path in paths if path.name.lower() in LABEL_TABLES]
@@ -131,7 +130,7 @@ def _from_paths(images: Sequence[PurePosixPath]) -> Reading:
     folders = [path.parts[depth:-1] for path in images]
     if any(folders) and not _folders_are_visits(folders, people):
         labels = [
-            _below_person(Label(str(path), *folder[:1]), folder[1:])
+            _below_person(Label(str(path), folder[0] if folder else ""), folder[1:])
             for path, folder in zip(images, folders, strict=True)
         ]
         return Reading(Scheme.FOLDERS, labels, [])

@@ -1,0 +1,44 @@
+"""Roughly how long an evaluation takes: for telling users, and for sharing out the progress bar."""
+
+from biometrics.evaluation.protocols import STRANGER_FOLDS
+from biometrics.evaluation.settings import Settings, paper_methods, presets
+
+# Processor seconds, as measured on one core of a server.
+PER_IMAGE = 0.04
+PER_PAIR = {"fused": 60e-6, "geometry": 4e-6}
+PER_SCORE = 3e-6
+PER_METHOD = 0.3
+PER_NETWORK = 0.3
+PER_OUTPUT = 8e-6
+"""For one output of a network, one training row and one start, through all its epochs."""
+HIDDEN_LAYER_AS_OUTPUTS = 20
+USUAL_OUTPUTS = 30
+
+
+def method_seconds(name: str, settings: Settings, images: int, people: int) -> float:
+    seconds = PER_METHOD + PER_SCORE * images * people * 2
+    if name not in paper_methods():
+        return seconds + PER_PAIR.get(name, PER_PAIR["fused"]) * images**2 / 2
+    if paper_methods()[name].is_network:
+        several = settings.protocol in ("leave-one-out", "all-pairs")
+        fits = 2 * (STRANGER_FOLDS + (images / people if several else 1))
+        outputs = people if name == "mlp-one-per-class" else USUAL_OUTPUTS
+        work = settings.starts * images * (outputs + HIDDEN_LAYER_AS_OUTPUTS)
+        seconds += fits * (PER_NETWORK + PER_OUTPUT * work)
+    return seconds
+
+
+def study_seconds(settings: Settings, people: int) -> float:
+    return presets()[settings.preset].estimate_seconds(people) if settings.preset else 0.0
+
+
+def seconds_to_score(settings: Settings, images: int, people: int) -> float:
+    methods = sum(method_seconds(name, settings, images, people) for name in settings.methods)
+    return methods + study_seconds(settings, people)
+
+
+def estimate(settings: Settings, images: int, people: int) -> tuple[float, float]:
+    """The seconds that it all takes, and the share of them that goes to measuring images."""
+    measuring = PER_IMAGE * images
+    total = measuring + seconds_to_score(settings, images, max(people, 2))
+    return total, measuring / total

@@ -1,0 +1,59 @@
+import contextlib
+import io
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from biometrics import archives
+from biometrics.archives import Archive, Folder, UnreadableFiles
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data, method)
+    return file
+
+
+def test_a_folder_and_its_archive_list_the_same_visible_files(tmp_path):
+    files = {"set/Z\u030ciga_1.jpg": b"hand", "__MACOSX/set/._a": b"", "set/Thumbs.db": b""}
+    zipfile.ZipFile(zipped(files)).extractall(tmp_path)
+    for source in (Folder(tmp_path), Archive(zipped(files))):
+        assert source.names == ["set/Žiga_1.jpg"]
+        assert source.read("set/Žiga_1.jpg") == b"hand"
+
+
+def test_backslashes_from_windows_separate_folders():
+    assert Archive(zipped({"ana\\1.jpg": b""})).names == ["ana/1.jpg"]
+
+
+@pytest.mark.parametrize("name", ["../a.jpg", "/a.jpg", "C:\\a.jpg", "a\\..\\..\\b.jpg"])
+def test_a_path_that_leaves_the_archive_is_refused(name):
+    with pytest.raises(UnreadableFiles, match="points outside"):
+        Archive(zipped({name: b""}))
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [("ANY_RATIO_BYTES", "would unpack to"), ("MAX_FILE_BYTES", "larger"), ("MAX_FILES", "Split")],
+)
+def test_an_archive_past_a_limit_is_refused_before_anything_is_unpacked(monkeypatch, limit, cause):
+    monkeypatch.setattr(archives, limit, 0)
+    with pytest.raises(UnreadableFiles, match=cause):
+        Archive(zipped({"a": bytes(2**20)}))
+
+
+def test_compression_that_python_cannot_bound_is_refused():
+    with pytest.raises(UnreadableFiles, match="Deflate"):
+        Archive(zipped({"a": b"a"}, zipfile.ZIP_BZIP2))
+
+
+@given(st.integers(0, 125), st.integers(0, 255))
+def test_a_damaged_archive_gives_the_true_bytes_or_a_named_refusal(at, byte):
+    file = zipped({"a.jpg": b"a hand, a hand, and a hand"})
+    file.getbuffer()[at % len(file.getvalue())] = byte
+    with contextlib.suppress(UnreadableFiles):
+        archive = Archive(file)
+        assert {archive.read(name) for name in archive.names} <= {b"a hand, a hand, and a hand"}

@@ -1,0 +1,92 @@
+import contextlib
+import datetime
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from biometrics import tables
+from biometrics.tables import UnreadableTable, read_table, write_csv, write_xlsx
+
+COLUMNS = {"code": ("id",), "last name": ("surname",)}
+PEOPLE = [{"code": "007", "last name": "Novak, Ž."}, {"code": "8", "last name": "O'Neil"}]
+
+
+def read(data):
+    data = data.encode() if isinstance(data, str) else data
+    return [row.cells for row in read_table(data, COLUMNS, ["code"])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'code,last name\n007,"Novak, Ž."\n8,O\'Neil',
+        "\ufeffID;Surname\r\n007\u200b;Novak,\u00a0Ž.\r\n8;O'Neil\r\n",
+        "sep=;\nStaff, May\n\n CODE ;Last_Name;Room\n;;\n007;Novak, Ž.;1\n\n8 ;O'Neil\n",
+        '"Code";"Surname"\n"007";"Novak, Ž."\n"8";"O\'Neil"\n',
+        "Surname\tCode\rNovak, Z\u030c.\t007\rSurname\tCode\rO'Neil\t8\r",
+        'code, last name,,\n"=""007""", "Novak, Ž.",,\n8, O\'Neil,,\n',
+    ],
+)
+def test_a_table_as_spreadsheets_save_it_reads_like_a_clean_one(text):
+    assert read(text) == PEOPLE
+
+
+def test_a_workbook_is_read_as_it_is_shown_from_the_sheet_that_has_the_header():
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet()
+    for row in (["Staff"], [], ["Code", "Surname"], [7, "Novak, Ž."], [8.0, "O'Neil"]):
+        sheet.append(row)
+    sheet["A4"].number_format = "000"
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue()) == PEOPLE
+    assert [row.number for row in read_table(file.getvalue(), COLUMNS, ["code"])] == [4, 5]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "No header row"),
+        ("code,id\n1,2", "both mean “code”"),
+        ("code,surname\n1,Novak, Ana", "Row 2 has more cells"),
+        ('code,surname\n1,"Novak\n2,Kos\n3,Zupan\n', "never closed"),
+        ('code,surname\n1,"Novak\n2,Kos', "never closed"),
+        ("code,surname\n1,Müller".encode("cp1252"), "Row 2 isn't UTF-8"),
+        (b"\xd0\xcf\x11\xe0", "old or password-protected"),
+        (b"PK\x03\x04", "cut short"),
+    ],
+)
+def test_an_unclear_table_is_refused_with_the_cause(data, cause):
+    with pytest.raises(UnreadableTable, match=cause):
+        read(data)
+
+
+def test_too_many_rows_are_refused(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 3)
+    with pytest.raises(UnreadableTable, match="more than 3 rows"):
+        read("code\n1\n2\n3\n")
+
+
+@given(st.binary(max_size=60) | st.text(',;"\n\r\0 a', max_size=30).map(str.encode))
+def test_any_bytes_give_rows_or_a_named_refusal(tail):
+    with contextlib.suppress(UnreadableTable):
+        assert all(row.keys() == COLUMNS.keys() for row in read(b"code,surname\n" + tail))
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", "<b>", 'a "b", c', "007"])
+def test_text_stays_text_and_comes_back_unchanged(text):
+    rows = [["code"], [text]]
+    workbook = write_xlsx({"A/B": rows})
+    assert read(write_csv(rows)) == read(workbook) == [{"code": text}]
+    assert write_csv(rows).decode().splitlines()[1][0] not in "=+-@"
+    assert openpyxl.load_workbook(io.BytesIO(workbook)).active["A2"].data_type == "s"
+
+
+def test_numbers_stay_numbers_and_characters_that_xml_forbids_are_replaced():
+    moment = datetime.datetime(2020, 1, 2, tzinfo=datetime.UTC)
+    book = openpyxl.load_workbook(io.BytesIO(write_xlsx({"A": [[-1.5, "a\x01\uffff", moment]]})))
+    assert list(book.active.values) == [(-1.5, "a\ufffd\ufffd", "2020-01-02T00:00:00+00:00")]
+    assert write_csv([[-1.5, True, None]]).decode("utf-8-sig") == "-1.5,true,\r\n"
