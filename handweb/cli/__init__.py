@@ -30,6 +30,9 @@ def main() -> int:
         for command, summary in (STANDALONE | SITE).items():
             print(f"  {command:10}{summary}")
         return 0 if name else 2
+    # Work is spread over processes. Threads within each would only fight over the cores.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
     if name in STANDALONE:
         return import_module(f"handweb.cli.{name}").main(arguments)
 

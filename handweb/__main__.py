@@ -1,0 +1,5 @@
+import sys
+
+from handweb.cli import main
+
+sys.exit(main())

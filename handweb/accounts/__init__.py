@@ -1,0 +1,1 @@
+"""Staff, API keys, and what each role may do."""

@@ -1,0 +1,16 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework.pagination import CursorPagination
+from rest_framework.request import Request
+
+
+class Pages(CursorPagination):
+    """Cursors cost the same at any depth, and skip nothing when rows are added meanwhile."""
+
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+    def get_ordering(self, request: Request, queryset: QuerySet, view: Any) -> tuple[str, ...]:
+        return tuple(queryset.query.order_by or queryset.model._meta.ordering or ["pk"])

@@ -1,0 +1,133 @@
+from http import HTTPStatus
+from typing import Any
+
+import django_filters as filters
+from django.db.models import Prefetch, QuerySet
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from handweb.accounts.roles import Action
+from handweb.api.base import WAIT_SECONDS, Calls, routes, subject_with
+from handweb.api.fields import OriginSerializer, code_field, group_field
+from handweb.capture.scans import watch
+from handweb.jobs.queue import wait_for
+from handweb.recognition.attempts import start_identification, start_verification
+from handweb.recognition.models import Attempt, Candidate
+
+
+class DecisionSerializer(serializers.ModelSerializer):
+    """All that a device is told. With scores, it could climb towards a match."""
+
+    subject = code_field(allow_null=True)
+    problem = serializers.SerializerMethodField()
+    message = serializers.CharField(source="advice", read_only=True)
+
+    class Meta:
+        model = Attempt
+        fields = ["id", "kind", "decision", "subject", "problem", "message", "synthetic"]
+
+    def get_problem(self, attempt: Attempt) -> str | None:
+        return attempt.problem or None
+
+
+class CandidateSerializer(serializers.ModelSerializer):
+    subject = code_field()
+
+    class Meta:
+        model = Candidate
+        fields = ["subject", "score"]
+
+
+class AttemptSerializer(DecisionSerializer):
+    """A `device` key gets none of the fields from `score` on."""
+
+    candidates = CandidateSerializer(many=True, required=False)
+
+    class Meta:
+        model = Attempt
+        _scored = ["score", "threshold", "method", "model_version", "gallery_size", "scan"]
+        fields = [*DecisionSerializer.Meta.fields, *_scored, "candidates", "created_at"]
+        extra_kwargs = {name: {"required": False} for name in _scored}
+
+
+class VerifySerializer(OriginSerializer):
+    subject = serializers.CharField(help_text="The code of whom the hand is claimed to be.")
+
+
+class IdentifySerializer(OriginSerializer):
+    group = group_field(help_text="Search this group alone.")
+
+
+class AttemptCalls(Calls):
+    requires = {"*": Action.RECOGNISE, "list": Action.SEE_SCORES}
+    parser_classes = [MultiPartParser]
+    queryset = Attempt.objects.select_related("subject").prefetch_related(
+        Prefetch("candidates", Candidate.objects.select_related("subject"))
+    )
+
+    def get_serializer_class(self) -> type[DecisionSerializer]:
+        describing_schema = getattr(self, "swagger_fake_view", False)
+        sees_scores = describing_schema or self.key.can(Action.SEE_SCORES)
+        return AttemptSerializer if sees_scores else DecisionSerializer
+
+    def answer_when_decided(self, attempt: Attempt) -> Response:
+        if attempt.job:
+            wait_for(attempt.job, WAIT_SECONDS)
+        attempt = self.get_queryset().get(pk=attempt.pk)
+        address = self.request.build_absolute_uri(reverse("api:attempts-detail", args=[attempt.pk]))
+        status = HTTPStatus.ACCEPTED if attempt.is_pending else HTTPStatus.OK
+        return self.answer(attempt, status, headers={"Location": address})
+
+
+DECIDED = {200: AttemptSerializer, 202: AttemptSerializer}
+
+
+class Verify(AttemptCalls):
+    @extend_schema(request=VerifySerializer, responses=DECIDED)
+    def create(self, request: Request) -> Response:
+        """Is this the subject's hand? `match`, `no_match`, or `retry` with a `problem`."""
+        given = self.valid(VerifySerializer)
+        subject = subject_with(given["subject"])
+        return self.answer_when_decided(start_verification(subject, given["origin"], self.actor))
+
+
+class Identify(AttemptCalls):
+    @extend_schema(request=IdentifySerializer, responses=DECIDED)
+    def create(self, request: Request) -> Response:
+        """Whose hand is this? `match` with a `subject`, `unknown`, or `retry` with a `problem`."""
+        given = self.valid(IdentifySerializer)
+        return self.answer_when_decided(start_identification(actor=self.actor, **given))
+
+
+class AttemptFilter(filters.FilterSet):
+    subject = filters.CharFilter("subject__code")
+    station = filters.CharFilter("station__name")
+    since = filters.IsoDateTimeFilter("created_at", "gte")
+    before = filters.IsoDateTimeFilter("created_at", "lt")
+
+    class Meta:
+        model = Attempt
+        fields = ["kind", "decision"]
+
+
+class Attempts(mixins.ListModelMixin, AttemptCalls):
+    filterset_class = AttemptFilter
+
+    def filter_queryset(self, attempts: QuerySet[Any]) -> QuerySet[Any]:
+        if not self.key.can(Action.SEE_SCORES):
+            attempts = attempts.filter(actor=self.actor)
+        return super().filter_queryset(attempts)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """One attempt. Its decision is `pending` until a worker has made it."""
+        attempt = self.get_object()
+        if attempt.is_pending and attempt.scan:
+            watch(attempt.scan)
+        return self.answer(attempt)
+
+
+urlpatterns = routes(verify=Verify, identify=Identify, attempts=Attempts)

@@ -1,0 +1,1 @@
+"""Scans, and the stations that take them."""

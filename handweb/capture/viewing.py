@@ -1,0 +1,20 @@
+"""Showing someone a hand, which the audit log records."""
+
+from http import HTTPStatus
+
+from handweb.audit.log import record
+from handweb.capture.models import Scan
+from handweb.capture.scans import preview
+from handweb.errors import Refused
+
+
+def record_view(scan: Scan, actor: str, shown: str) -> None:
+    record(actor, "hand.viewed", scan.subject_id, scan=scan.pk, shown=shown)
+
+
+def view_image(scan: Scan, actor: str) -> bytes:
+    """Return a JPEG of the scan, at the size at which it was measured."""
+    if not scan.has_image or scan.is_pending:
+        raise Refused("no_image", "There is no image of this scan.", HTTPStatus.NOT_FOUND)
+    record_view(scan, actor, "image")
+    return preview(scan)

@@ -1,0 +1,35 @@
+"""Transactions that behave alike on SQLite and PostgreSQL."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+
+
+@contextmanager
+def exclusive() -> Iterator[None]:
+    """Run a transaction while no other `exclusive()` runs, so that what it reads stays true.
+
+    SQLite has one writer anyway, and nearly every write appends to the audit chain, which has one
+    end. Finer locks would gain little and could deadlock. Do slow work before entering.
+    """
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(1)")
+        yield
+
+
+def flush_deleted_rows() -> bool:
+    """Empty SQLite's write-ahead log, which keeps old pages. Return False if a reader held it."""
+    if connection.vendor != "sqlite":
+        return True
+    with connection.cursor() as cursor:
+        # The checkpoint holds writers back while it waits, so it mustn't wait long.
+        (usual_wait,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute("PRAGMA busy_timeout = 2000")
+        try:
+            busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual_wait}")
+    return not busy

@@ -1,0 +1,1 @@
+"""Fills the demo with synthetic subjects and their history."""

@@ -1,0 +1,67 @@
+"""The demo's people. Every hand is generated, and every name is a colour and a tree."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+from biometrics.synthetic import SyntheticHand
+from handweb.accounts.models import User
+from handweb.capture.intake import Upload
+from handweb.enrolment.models import Enrolment
+from handweb.enrolment.sessions import enrol_uploads
+from handweb.subjects.consent import record_consent
+from handweb.subjects.models import Group, Subject
+from handweb.subjects.register import register_subject
+from handweb.vault.secret import keyed_hash
+
+DPI = 100
+COLOURS = ["Amber", "Azure", "Coral", "Indigo", "Ivory", "Jade", "Olive", "Russet", "Sienna"]
+TREES = ["Alder", "Birch", "Cedar", "Elm", "Hazel", "Larch", "Maple", "Rowan", "Willow", "Yew"]
+
+
+def demo_user(role: str) -> User:
+    """The account behind a role's one-click entry. No password opens it."""
+    defaults = {"role": role, "password": "!"}
+    return User.objects.get_or_create(username=f"demo-{role}", defaults=defaults)[0]
+
+
+def hand_of(subject: Subject | None, side: str = "right") -> SyntheticHand:
+    """The generated hand that stands for a subject, or a new stranger's."""
+    if subject is None:
+        return SyntheticHand(secrets.randbits(48), side)
+    return SyntheticHand(int(keyed_hash("demo", subject.pk.bytes)[:12], 16), side)
+
+
+def fresh_sample(subject: Subject | None, side: str = "right", **overrides: Any) -> Upload:
+    """A placement that has never been seen, so that it is no replay."""
+    scan = hand_of(subject, side).scan(secrets.randbits(32), DPI, **overrides)
+    return Upload(scan.jpeg(), "synthetic.jpg", DPI)
+
+
+@dataclass
+class Cast:
+    """What each part of the demo is given. Jobs for scans have ended when their call returns."""
+
+    admin: User
+    operator: User
+    auditor: User
+    enrolled: list[Subject] = field(default_factory=list)
+    registered: int = 0
+
+    def register(self, *groups: Group, consent: bool = True, **fields: Any) -> Subject:
+        self.registered = number = self.registered + 1
+        usual = {
+            "code": f"S{number:03}",
+            "first_name": COLOURS[number % len(COLOURS)],
+            "last_name": TREES[number % len(TREES)],
+            "birth_year": 1958 + number * 17 % 47,
+            "sex": Subject.Sex.values[number % 2],
+        }
+        subject = register_subject(self.operator.actor, groups, synthetic=True, **usual | fields)
+        if consent:
+            record_consent(subject, subject.name, self.operator.actor, allows_export=number % 5 > 0)
+        return subject
+
+    def enrol(self, subject: Subject, hand_like: Subject | None = None) -> Enrolment:
+        uploads = [fresh_sample(hand_like or subject) for _ in range(4)]
+        return enrol_uploads(subject, uploads, self.operator.actor)

@@ -1,0 +1,5 @@
+from handweb.demo.cast import Cast
+
+
+def fill(cast: Cast) -> None:
+    pass

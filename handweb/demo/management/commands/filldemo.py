@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from handweb.accounts.roles import Role
+from handweb.demo import administration, evaluations, imports, people, stations, studies, training
+from handweb.demo.cast import Cast, demo_user
+from handweb.jobs.queue import recognising_inline
+from handweb.operations.base import SiteCommand
+from handweb.subjects.models import Subject
+
+PARTS = (people, stations, studies, imports, administration, training, evaluations)
+
+
+class Command(SiteCommand):
+    help = "Fill an empty demo with synthetic subjects. `handweb demo` calls it."
+
+    def handle(self, **_: Any) -> None:
+        if not settings.DEMO:
+            raise CommandError("Only the demo is filled with synthetic subjects: run handweb demo.")
+        if Subject.objects.exists():
+            return
+        self.stdout.write("Generating synthetic subjects...")
+        self.stdout.flush()
+        cast = Cast(*map(demo_user, (Role.ADMIN, Role.OPERATOR, Role.AUDITOR)))
+        with recognising_inline():
+            for part in PARTS:
+                part.fill(cast)

@@ -1,0 +1,59 @@
+"""Enrolled subjects with a history of attempts, and the loose ends that a real site has."""
+
+import random
+from datetime import timedelta
+
+from django.utils import timezone
+
+from handweb.demo.cast import Cast, fresh_sample
+from handweb.enrolment.models import Enrolment
+from handweb.enrolment.sessions import add_scan, open_session
+from handweb.recognition.attempts import start_identification, start_verification
+from handweb.recognition.lockouts import FAILURES_ALLOWED
+from handweb.recognition.models import Attempt
+from handweb.subjects.models import Group, Subject
+
+SUBJECTS = 12
+HISTORY = timedelta(days=60)
+
+
+def fill(cast: Cast) -> None:
+    groups = [Group.objects.create(name=name) for name in ("Laboratory", "Visitors")]
+    for number in range(SUBJECTS):
+        subject = cast.register(groups[number % 3 == 2])
+        cast.enrol(subject)
+        cast.enrolled.append(subject)
+    began = timezone.now() - HISTORY
+    Subject.objects.update(created_at=began)
+    Enrolment.objects.update(created_at=began, finished_at=began)
+    for subject in cast.enrolled[:3]:
+        cast.enrol(subject)  # A second visit.
+    _attempts(cast)
+    _loose_ends(cast)
+
+
+def _attempts(cast: Cast) -> None:
+    actor, dice = cast.operator.actor, random.Random(0)
+    for number, subject in enumerate(cast.enrolled):
+        for _ in range(8 if number < 3 else 3):
+            start_verification(subject, fresh_sample(subject), actor)
+    for subject in cast.enrolled[:3]:
+        start_verification(subject, fresh_sample(None), actor)
+        start_verification(subject, fresh_sample(subject, spread=0), actor)
+        start_identification(fresh_sample(subject), actor)
+    start_identification(fresh_sample(None), actor)
+    for attempt in Attempt.objects.all():
+        attempt.created_at -= HISTORY * dice.random()
+        attempt.save(update_fields=["created_at"])
+
+
+def _loose_ends(cast: Cast) -> None:
+    actor = cast.operator.actor
+    for _ in range(FAILURES_ALLOWED):
+        start_verification(cast.enrolled[-1], fresh_sample(None), actor)
+    cast.enrol(cast.register(), hand_like=cast.enrolled[3])
+    walked_off = cast.register()
+    unfinished = open_session(walked_off, actor)
+    for _ in range(2):
+        add_scan(unfinished, fresh_sample(walked_off), actor)
+    cast.register(consent=False)

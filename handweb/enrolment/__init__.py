@@ -1,0 +1,1 @@
+"""Sessions that take a subject's scans into the gallery."""

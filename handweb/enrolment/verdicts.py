@@ -1,0 +1,98 @@
+"""Whether a scan belongs in an enrolment."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from biometrics.matching import was_not_lifted
+from biometrics.matching.matcher import Matcher
+from handweb.enrolment.models import Enrolment, Take
+from handweb.errors import Refused
+from handweb.gallery.hands import current_version, templates_of
+from handweb.gallery.measuring import Measurement
+from handweb.gallery.models import StoredTemplate, UsedImage
+
+Verdict = Take.Verdict
+
+# At most one other hand in 1,000 gets this far. Early scans have only one or two samples to match,
+# so the threshold for recognition would send too many people back for a retake.
+SAME_HAND = 30.0
+
+
+def judge(take: Take, measurement: Measurement, matcher: Matcher) -> None:
+    """Save a measurement and the verdict on it. In a transaction, so takes can't race."""
+    measurement.save()
+    try:
+        if measurement.stored is None:
+            raise Refused(measurement.scan.problem, measurement.scan.advice)
+        take.side = measurement.stored.side
+        _judge_hand(take, measurement.stored, matcher)
+    except Refused as refusal:
+        take.verdict, take.problem, take.advice = Verdict.REFUSED, refusal.code, refusal.message
+    take.save(force_update=True)
+
+
+def _judge_hand(take: Take, new: StoredTemplate, matcher: Matcher) -> None:
+    enrolment = take.enrolment
+    kept = list(
+        StoredTemplate.objects.filter(scan__take__in=enrolment.kept_takes())
+        .select_related("scan__take")
+        .order_by("scan__take")
+    )
+    side = enrolment.expected_side or (kept[0].side if kept else new.side)
+    if new.side != side:
+        raise Refused("wrong_side", f"This is a {new.side} hand. Place the {side} hand.")
+    if _is_repeated(enrolment, new, kept):
+        raise Refused("repeated", "This very picture has been used already. Scan the hand again.")
+
+    trusted = [old.template for old in kept if old.scan.take.verdict == Verdict.ACCEPTED]
+    hand = None if enrolment.replaces else enrolment.subject.hands.filter(side=side).first()
+    if hand and hand.version != current_version():
+        raise Refused(
+            "rebuilding",
+            "This hand's earlier scans can't be compared until they are rebuilt after an upgrade. "
+            "Wait, or enrol it afresh.",
+        )
+    if hand:
+        trusted += templates_of([hand.pk])[hand.pk]
+    take.score = matcher.score(new.template, trusted) if trusted else None
+
+    take.verdict = Verdict.ACCEPTED
+    if take.score is not None and take.score < SAME_HAND:
+        if not enrolment.keeps_poor_matches:
+            raise Refused(
+                "different_hand",
+                "This doesn't look like the hand in the subject's other scans. Check who it is, "
+                "and scan again. If an earlier scan is the wrong one, undo that.",
+            )
+        take.verdict, take.problem = Verdict.FLAGGED, "poor_match"
+        take.advice = "This matches the subject's other scans badly. It is kept, and flagged."
+    elif any(_lay_still(old, new) for old in kept):
+        take.problem = "not_lifted"
+        take.advice = "The hand hasn't moved since an earlier scan. Lift it between scans."
+
+
+def _is_repeated(enrolment: Enrolment, new: StoredTemplate, kept: list[StoredTemplate]) -> bool:
+    """Another subject's picture isn't refused here: the duplicate check has to see it."""
+    if any(old.scan.digest == new.scan.digest for old in kept):
+        return True
+    used = UsedImage.objects.filter(subject=enrolment.subject_id, digest=new.scan.digest)
+    return not enrolment.replaces and used.exists()
+
+
+def _lay_still(old: StoredTemplate, new: StoredTemplate) -> bool:
+    a, b = old.outline, new.outline
+    return a["size"] == b["size"] and was_not_lifted(a["points"], b["points"], a["size"])
+
+
+def most_typical_first(measurements: Sequence[Measurement], matcher: Matcher) -> list[Measurement]:
+    """Order scans that came together so that the odd one out is refused, not all the others."""
+    templates = {at: m.stored.template for at, m in enumerate(measurements) if m.stored}
+    if len(templates) < 2:
+        return list(measurements)
+    scores = matcher.pair_scores(list(templates.values()))
+    np.fill_diagonal(scores, 0)
+    # Capped, so that one pair of nearly identical scans doesn't outvote the majority.
+    agreement = dict(zip(templates, np.minimum(scores, 2 * SAME_HAND).sum(axis=1), strict=True))
+    order = sorted(range(len(measurements)), key=lambda at: -agreement.get(at, -1))
+    return [measurements[at] for at in order]

@@ -1,0 +1,1 @@
+"""Data sets, evaluation runs and their reports."""

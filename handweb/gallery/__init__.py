@@ -1,0 +1,1 @@
+"""Templates, enrolled hands and the search index."""

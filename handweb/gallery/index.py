@@ -1,0 +1,115 @@
+"""This process's copy of the search index, and searching the gallery with it."""
+
+import threading
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+from uuid import UUID
+
+import numpy as np
+from django.db.models import QuerySet
+
+from biometrics.matching import Parameters, Template
+from biometrics.matching.matcher import Matcher
+from biometrics.matching.search import SHORTLIST, SearchIndex
+from handweb.gallery.hands import current_version, templates_of
+from handweb.gallery.models import Change, EnrolledHand
+from handweb.subjects.models import Group
+from handweb.vault.models import unseal_with
+
+# Past this many changes, one pass over the table is quicker than looking each up.
+MANY_CHANGES = 10_000
+
+
+class GalleryIndex:
+    """Loaded from stored vectors, never from images, and kept current by the log of changes."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._vectors = SearchIndex(Parameters.shipped())
+        self.revision: int | None = None
+        self.outdated: set[int] = set()
+
+    def __len__(self) -> int:
+        return len(self._vectors)
+
+    def catch_up(self) -> None:
+        with self._lock:
+            # Read first: a change that lands meanwhile is then applied again, never missed.
+            latest = Change.revision()
+            if self.revision is None or latest - self.revision > MANY_CHANGES:
+                self._vectors, self.outdated = SearchIndex(Parameters.shipped()), set()
+                self._load(EnrolledHand.objects.all())
+            elif latest != self.revision:
+                changed = changed_since(self.revision)
+                for hand_id in changed:
+                    self._vectors.remove(hand_id)
+                self.outdated -= changed
+                self._load(EnrolledHand.objects.filter(pk__in=changed))
+            self.revision = latest
+
+    def _load(self, hands: QuerySet[EnrolledHand]) -> None:
+        rows = hands.values_list("pk", "version", "wrapped_key", "sealed_vector")
+        for hand_id, version, wrapped_key, sealed in rows.iterator():
+            if version == current_version():
+                self._vectors.put(hand_id, np.frombuffer(unseal_with(wrapped_key, sealed), "<f4"))
+            elif version:
+                self.outdated.add(hand_id)
+
+    def shortlist(self, probe: Template, among: Collection[int] | None) -> list[int]:
+        with self._lock:
+            return self._vectors.shortlist(probe, SHORTLIST, among)
+
+
+@cache
+def gallery_index() -> GalleryIndex:
+    return GalleryIndex()
+
+
+def changed_since(revision: int) -> set[int]:
+    """The ids of the hands that were enrolled, changed or removed after a revision."""
+    return set(Change.objects.filter(pk__gt=revision).values_list("hand_id", flat=True))
+
+
+@dataclass(frozen=True)
+class Hit:
+    hand_id: int
+    subject_id: UUID
+    score: float
+    samples: list[Template]
+
+
+@dataclass(frozen=True)
+class Search:
+    hits: list[Hit]
+    """Best first. They may include subjects who are suspended or whose consent has lapsed."""
+    gallery_size: int
+    revision: int
+    is_complete: bool
+    """False while some of the hands wait to be rebuilt, and so couldn't be compared."""
+
+
+def search(probe: Template, matcher: Matcher, group: Group | None = None) -> Search:
+    """Narrow the gallery by its vectors, then compare the short list in full."""
+    index = gallery_index()
+    index.catch_up()
+    revision, size, outdated, among = index.revision or 0, len(index), index.outdated, None
+    if group:
+        members = EnrolledHand.objects.filter(subject__groups=group).order_by()
+        among = set(members.values_list("pk", flat=True))
+        size, outdated = len(among), outdated & among
+    hits = compare(probe, matcher, index.shortlist(probe, among))
+    return Search(hits, size, revision, is_complete=not outdated)
+
+
+def compare(probe: Template, matcher: Matcher, hand_ids: Collection[int]) -> list[Hit]:
+    """Score a probe against those of some hands that are of its side, best first."""
+    same_side = EnrolledHand.objects.filter(pk__in=hand_ids, side=probe.side.value)
+    owners = dict(same_side.values_list("pk", "subject"))
+    templates = templates_of(owners)
+    scores = matcher.scores(probe, list(templates.values())) if templates else ()
+    hits = [
+        Hit(hand_id, owners[hand_id], float(score), samples)
+        for (hand_id, samples), score in zip(templates.items(), scores, strict=True)
+    ]
+    return sorted(hits, key=lambda hit: -hit.score)

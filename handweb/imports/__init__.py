@@ -1,0 +1,1 @@
+"""Subjects and scans in bulk."""

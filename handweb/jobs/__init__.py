@@ -1,0 +1,1 @@
+"""Background work, as database rows that Celery workers claim."""

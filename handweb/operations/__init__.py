@@ -1,0 +1,1 @@
+"""Running a site: its processes, backups and health."""

@@ -1,0 +1,69 @@
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from biometrics.matching import DEFAULT_THRESHOLD
+
+MIN_SCANS, MAX_SCANS = 3, 10
+
+
+def between(lowest: float, highest: float) -> list[Any]:
+    return [MinValueValidator(lowest), MaxValueValidator(highest)]
+
+
+# At 20, one stranger in a hundred is accepted.
+THRESHOLD_RANGE = between(20, 100)
+
+
+class Policy(models.Model):
+    """The one row of settings."""
+
+    method = models.CharField("deciding method", max_length=30, default="fused")
+    threshold = models.FloatField(
+        default=DEFAULT_THRESHOLD,
+        validators=THRESHOLD_RANGE,
+        help_text="The score that a verification must reach. 40 admits at most 1 in 10,000.",
+    )
+    scans_per_enrolment = models.PositiveSmallIntegerField(
+        default=4, validators=between(MIN_SCANS, MAX_SCANS)
+    )
+    keep_images = models.BooleanField(
+        default=True,
+        help_text="Without its images, everyone must enrol again when an upgrade changes the "
+        "extractor, and studies can't be exported.",
+    )
+    subject_retention_days = models.PositiveIntegerField(
+        "days to keep a subject after their last use", default=3 * 365, validators=between(1, 36500)
+    )
+    probe_retention_days = models.PositiveIntegerField(
+        "days to keep a scan that matched", default=30, validators=between(0, 36500)
+    )
+    stranger_retention_days = models.PositiveIntegerField(
+        "days to keep a scan that matched nobody", default=1, validators=between(0, 36500)
+    )
+    idle_minutes = models.PositiveIntegerField(
+        "idle minutes before signing out", default=30, validators=between(2, 1440)
+    )
+
+    def __str__(self) -> str:
+        return "Settings"
+
+    @classmethod
+    def current(cls) -> "Policy":
+        return cls.objects.first() or cls(pk=1)
+
+
+class PolicyChange(models.Model):
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.CharField(max_length=60)
+    setting = models.CharField(max_length=40)
+    before = models.CharField(max_length=40)
+    after = models.CharField(max_length=40)
+
+    class Meta:
+        ordering = ["-at"]
+
+    def __str__(self) -> str:
+        return f"{self.setting}: {self.before} → {self.after}"

@@ -1,0 +1,1 @@
+"""Erasure, retention, and a subject's own copy of their data."""

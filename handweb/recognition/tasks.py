@@ -1,0 +1,29 @@
+from handweb.capture.scans import abandon_scans_of
+from handweb.gallery.measuring import measure
+from handweb.jobs.models import Job, Queue
+from handweb.jobs.registry import handler
+from handweb.jobs.work import Work
+from handweb.recognition.decisions import ask_for_retry, compare_probe, conclude
+from handweb.recognition.models import Attempt
+
+
+def give_up(job: Job) -> None:
+    problem, advice = abandon_scans_of(job)
+    for attempt in Attempt.objects.filter(pk=job.target):
+        ask_for_retry(attempt, problem, advice)
+
+
+@handler(Attempt.Kind.VERIFY.value, Queue.RECOGNITION, stopped=give_up)
+@handler(Attempt.Kind.IDENTIFY.value, Queue.RECOGNITION, stopped=give_up)
+def recognise(work: Work) -> None:
+    # It is gone if its subject has been erased, and then there is nothing to answer.
+    unerased = Attempt.objects.filter(pk=work.target).order_by()
+    attempt = unerased.select_related("scan", "subject", "group").first()
+    if attempt is None or attempt.scan is None:
+        return
+    measurement = measure(attempt.scan)
+    comparison = measurement.stored and compare_probe(attempt, measurement.stored.template)
+    with work.commit():
+        if unerased.exists():
+            measurement.save()
+            conclude(attempt, measurement.scan, comparison)

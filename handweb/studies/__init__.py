@@ -1,0 +1,1 @@
+"""Planned collections: a roster, visits and scans."""

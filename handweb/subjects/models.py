@@ -1,0 +1,140 @@
+import uuid
+
+from django.core.validators import MinValueValidator, RegexValidator
+from django.db import models
+from django.db.models import Exists, OuterRef
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from handweb.policy.models import THRESHOLD_RANGE
+
+
+class Group(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SubjectQuerySet(models.QuerySet["Subject"]):
+    def with_code(self, code: str) -> "SubjectQuerySet":
+        """Codes are typed at a desk, so their case doesn't count."""
+        return self.alias(folded=Lower("code")).filter(folded=Lower(models.Value(code.strip())))
+
+    def matching(self, words: str) -> "SubjectQuerySet":
+        """Those with each of the words somewhere in their code, names or reference."""
+        fields = ("code", "first_name", "last_name", "external_reference")
+        for word in words.split()[:5]:
+            anywhere = [(f"{field}__icontains", word) for field in fields]
+            self = self.filter(models.Q(*anywhere, _connector=models.Q.OR))
+        return self
+
+    def consenting(self) -> "SubjectQuerySet":
+        return self.filter(Exists(Consent.objects.valid().filter(subject=OuterRef("pk"))))
+
+    def recognisable(self) -> "SubjectQuerySet":
+        return self.consenting().filter(status=Subject.Status.ACTIVE)
+
+
+class Subject(models.Model):
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        SUSPENDED = "suspended"
+        EXEMPT = "exempt"
+
+    class Sex(models.TextChoices):
+        FEMALE = "female"
+        MALE = "male"
+        OTHER = "other"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    code = models.CharField(
+        max_length=64,
+        unique=True,
+        validators=[
+            # A code is part of an address in the API.
+            RegexValidator(r"^(?!\.+\Z)[^/\x00-\x1f]+\Z", "A code can't hold a slash or be dots.")
+        ],
+    )
+    first_name = models.CharField(max_length=100, blank=True)
+    last_name = models.CharField(max_length=100, blank=True)
+    birth_year = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1900)]
+    )
+    sex = models.CharField(max_length=10, choices=Sex, blank=True)
+    external_reference = models.CharField(max_length=100, blank=True)
+    groups = models.ManyToManyField(Group, blank=True, related_name="subjects")
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    status_reason = models.CharField(max_length=200, blank=True)
+    threshold = models.FloatField(
+        "personal threshold", null=True, blank=True, validators=THRESHOLD_RANGE
+    )
+    synthetic = models.BooleanField(default=False, help_text="Enrolled from generated hands.")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    last_used_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    objects = SubjectQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["code"]
+        indexes = [models.Index(fields=["last_name", "first_name"])]
+        constraints = [models.UniqueConstraint(Lower("code"), name="subject_code_in_any_case")]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.code})" if self.name else self.code
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+    @property
+    def consent(self) -> "Consent | None":
+        """The latest consent that still holds."""
+        return Consent.objects.valid().filter(subject=self).first()
+
+
+class Notice(models.Model):
+    """What people agree to. A published notice never changes; a new version replaces it."""
+
+    version = models.PositiveIntegerField(unique=True)
+    organisation = models.CharField(max_length=200, help_text="Who keeps the data.")
+    purpose = models.TextField()
+    term_months = models.PositiveSmallIntegerField(
+        "months that a consent lasts", validators=[MinValueValidator(1)]
+    )
+    contact = models.CharField(max_length=200, help_text="Whom to ask for a copy or for erasure.")
+    published_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-version"]
+
+    def __str__(self) -> str:
+        return f"Notice, version {self.version}"
+
+
+class ConsentQuerySet(models.QuerySet["Consent"]):
+    def valid(self) -> "ConsentQuerySet":
+        return self.filter(expires_at__gt=timezone.now())
+
+
+class Consent(models.Model):
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="consents")
+    notice = models.ForeignKey(Notice, models.PROTECT, related_name="consents")
+    signed_by = models.CharField(max_length=200, help_text="The subject, or their guardian.")
+    signed_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(db_index=True)
+    allows_export = models.BooleanField(
+        "scans may be shared for research, under a pseudonym", default=False
+    )
+    recorded_by = models.CharField(max_length=60)
+
+    objects = ConsentQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-signed_at", "-pk"]
+
+    def __str__(self) -> str:
+        return f"Consent of {self.signed_at:%Y-%m-%d}"

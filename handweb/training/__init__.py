@@ -1,0 +1,1 @@
+"""Model versions, and the choice of which one decides."""

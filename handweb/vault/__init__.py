@@ -1,0 +1,1 @@
+"""Keys, and rows and files that are encrypted under them."""
