@@ -1,8 +1,5 @@
 """From a scan to a measured hand."""
 
-from dataclasses import replace
-
-from biometrics.extraction.anatomy import locate
 from biometrics.extraction.creases import read_creases
 from biometrics.extraction.curves import to_pairs
 from biometrics.extraction.hand import Hand
@@ -38,12 +35,7 @@ MM_PER_INCH = 25.4
 
 def extract(scan: Scan, binarisation: str = "adaptive") -> Hand:
     """Measure the hand in a scan, or raise Unusable with advice for the operator."""
-    digits = find_hand(scan.pixels, binarisation)
-    r = scan.reduction
-    digits = replace(
-        digits, points=digits.points * r + (r - 1) * (0.5 + 0.5j), radius=digits.radius * r
-    )
-    anatomy = locate(digits)
+    anatomy = find_hand(scan, binarisation)
     contour, landmarks = to_pairs(anatomy.contour), anatomy.landmarks()
     points = place_points(anatomy)
     mm_per_pixel = MM_PER_INCH / scan.dpi if scan.dpi else None

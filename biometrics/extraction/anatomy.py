@@ -1,6 +1,7 @@
 """From five rough fingertips to exact landmarks and the wrist cut."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from biometrics.extraction.landmarks import Landmarks, Side
 
 # A landmark is the average of the outline within this many palm radii of its extreme.
 SOFTNESS = 0.02
+TIP_DEPTHS = np.array([0.05, 0.1, 0.15])
 # The wrist cut lies this many palm widths (P1–P2) below the base of the middle finger: across the
 # heel of the hand, above where sleeves, bracelets and the shadow of a raised wrist begin.
 WRIST_DEPTH = 1.05
@@ -19,7 +21,7 @@ WRIST_DEPTH = 1.05
 
 @dataclass(frozen=True)
 class Anatomy:
-    """A hand's parts as complex points, in the pixels that its outline was traced in."""
+    """A hand's parts as complex points, in the image's pixels."""
 
     side: Side
     contour: Points
@@ -43,11 +45,22 @@ class Anatomy:
     def lengths(self) -> Floats:
         return np.abs(self.tips - self.bases)
 
+    @cached_property
+    def finger_widths(self) -> Floats:
+        pairs = zip(self.fingers, self.lengths, strict=True)
+        return np.array([finger.widths(SHAFT * length).mean() for finger, length in pairs])
+
+    @property
+    def palm_width(self) -> float:
+        return abs(self.outer[0] - self.outer[1])
+
+    @property
+    def palm_length(self) -> float:
+        """From the base of the middle finger to the wrist cut."""
+        along_cut = unit(self.contour[-1] - self.contour[0])
+        return abs(((self.bases[2] - self.contour[0]) / along_cut).imag)
+
     def landmarks(self) -> Landmarks:
-        widths = [
-            finger.widths(SHAFT * length).mean()
-            for finger, length in zip(self.fingers, self.lengths, strict=True)
-        ]
         return Landmarks(
             tips=to_pairs(self.tips),
             valleys=to_pairs(self.valleys),
@@ -55,12 +68,13 @@ class Anatomy:
             wrist=to_pairs(self.contour[[0, -1]]),
             bases=to_pairs(self.bases),
             axes=to_pairs([finger.axis for finger in self.fingers]),
-            finger_widths=np.array(widths),
+            finger_widths=self.finger_widths,
         )
 
 
 def locate(digits: Digits) -> Anatomy:
-    points, tips, softness = digits.points, digits.tips, SOFTNESS * digits.radius
+    points, tips = digits.outline.points, digits.tips
+    softness = SOFTNESS * digits.outline.radius
     fingers = fit_fingers(digits)
     valleys = [
         deepest_point(points[start:stop], *pair, softness)
@@ -79,18 +93,19 @@ def locate(digits: Digits) -> Anatomy:
         side=Side.LEFT if digits.clockwise else Side.RIGHT,
         contour=_cut_wrist(digits, depths, WRIST_DEPTH * abs(outer[0] - outer[1])),
         fingers=fingers,
-        tips=np.array([_tip(finger) for finger in fingers]),
+        tips=np.array([_tip(finger, digits.outline.radius) for finger in fingers]),
         valleys=np.array(valleys),
         outer=np.array(outer),
     )
 
 
-def _tip(finger: Finger) -> complex:
-    """Where the axis leaves the outline."""
+def _tip(finger: Finger, radius: float) -> complex:
+    """Where the middle of the finger's rounded end meets the outline."""
+    middle = finger.offsets(TIP_DEPTHS * radius).mean()
     first, second = finger.flanks
     cap = np.append(first[12:0:-1], second[:13])
     cap = cap[np.argsort(cap.imag)]
-    return finger.origin - finger.axis * float(np.interp(0, cap.imag, cap.real))
+    return finger.origin - finger.axis * complex(np.interp(middle, cap.imag, cap.real), middle)
 
 
 def _nearest(curve: Points, point: complex, softness: float) -> complex:
@@ -102,11 +117,11 @@ def _cut_wrist(digits: Digits, depths: Floats, wanted: float) -> Points:
     thumb, little = digits.tips[0], digits.tips[4]
     # From the little finger, round the wrist, to the thumb.
     around = np.append(np.arange(little, len(depths)), np.arange(thumb))
-    depth = min(wanted, depths[around].max() - SOFTNESS * digits.radius)
+    depth = min(wanted, depths[around].max() - SOFTNESS * digits.outline.radius)
     below = np.flatnonzero(depths[around] > depth)
     last, first = around[below[0]], around[below[-1]]
     kept = np.arange(first, last + 1 + (len(depths) if last <= first else 0)) % len(depths)
-    contour = digits.points[kept]
+    contour = digits.outline.points[kept]
     for end, inner in ((0, 1), (-1, -2)):
         outside, inside = depths[kept[end]], depths[kept[inner]]
         share = np.clip((outside - depth) / max(outside - inside, 1e-9), 0, 1)

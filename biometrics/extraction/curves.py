@@ -1,5 +1,6 @@
 """Plane geometry on complex numbers: a point is x + iy, so turning it is one multiplication."""
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -57,3 +58,23 @@ def summit(curve: Points, heights: Floats, softness: float) -> complex:
     position = weights @ np.arange(len(curve)) / weights.sum()
     before = min(int(position), len(curve) - 2)
     return complex(curve[before] + (position - before) * (curve[before + 1] - curve[before]))
+
+
+def peaks(heights: Floats, apart: int, most: int) -> list[int]:
+    """Indices of the highest positive values round a loop, highest first, none near another."""
+    heights, found = heights.copy(), list[int]()
+    while len(found) < most and heights[peak := int(heights.argmax())] > 0:
+        found.append(peak)
+        heights.put(np.arange(peak - apart, peak + apart + 1), 0, mode="wrap")
+    return found
+
+
+def chords(loop: Points, steps: int) -> tuple[Points, Points]:
+    """From each point to the points so many steps behind it and ahead of it."""
+    return np.roll(loop, steps) - loop, np.roll(loop, -steps) - loop
+
+
+def sample(image: NDArray, places: Points) -> NDArray:
+    """Interpolate an image at a two-dimensional array of places."""
+    pairs = places.astype(np.complex64, order="C").view(np.float32).reshape(*places.shape, 2)
+    return cv2.remap(image, pairs, np.empty(0), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)

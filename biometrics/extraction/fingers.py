@@ -47,7 +47,7 @@ def fit_fingers(digits: Digits) -> list[Finger]:
         reach = min(abs(valley - tip) for valley in beside)
         start = digits.valleys[number - 1] if number else max(tip - reach * 3 // 2, 0)
         stop = digits.valleys[number] if number < 4 else tip + reach * 3 // 2
-        fingers.append(_fit(digits.points[start : stop + 1], tip - start, reach))
+        fingers.append(_fit(digits.outline.points[start : stop + 1], tip - start, reach))
     return fingers
 
 

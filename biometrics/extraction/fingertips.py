@@ -1,95 +1,118 @@
-"""Find the five fingers on an outline, roughly, and tell the thumb from the little finger."""
+"""Find the five fingers on an outline, roughly, and tell the thumb from the little finger.
+
+Lengths are in palm radii.
+"""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from biometrics.extraction.curves import Points
-from biometrics.extraction.outline import STEPS_PER_RADIUS, Outline
+from biometrics.extraction.blobs import STEPS_PER_RADIUS
+from biometrics.extraction.curves import Floats, Points, chords, peaks
+from biometrics.extraction.mending import FINGER_WIDTHS
+from biometrics.extraction.outline import Outline
 
-# Walk this many palm radii both ways from a tip, and the two walkers end up at most so far apart.
-# The short walk rejects corners (a right angle gives 0.85); the long one, pegs and other bumps.
-SHORT_WALK, SHORT_SPAN = 0.6, 0.76
-LONG_WALK, LONG_SPAN = 1.0, 1.2
-MAX_CANDIDATES = 9
+# Walk so far both ways from a tip, and the walkers end up at most this many times as far apart.
+# A right angle, such as the corner of a sleeve, gives 1.41.
+FINGER_WALK, MAX_SPAN = 0.6, 1.3
+# The end of a finger that lies against its neighbours is only a bump.
+BUMP_WALK, BUMP_SPAN = 0.25, 1.75
+MAX_TIP_ANGLE = np.radians(150)
+MAX_TIPS = 10
 
-# From each valley to the tips on both sides, then between valleys, thumb first, in palm radii.
-TYPICAL_DISTANCES = np.array([1.4, 2.6, 1.8, 1.95, 1.95, 1.75, 1.95, 1.4, 1.35, 0.52, 0.52])
+# Rounded means of real hands, thumb first: from each valley to the tips on both its sides, between
+# valleys, and from the palm's centre to each tip.
+TYPICAL_FLANKS = np.array([1.35, 2.5, 1.7, 1.85, 1.9, 1.7, 1.95, 1.35])
+TYPICAL_DISTANCES = np.array([*TYPICAL_FLANKS, 1.35, 0.52, 0.52, 2.25, 2.95, 3.05, 2.9, 2.55])
 
 
 @dataclass(frozen=True)
 class Digits:
     """An outline that starts at the wrist and reaches the thumb first, with indices into it."""
 
-    points: Points
-    on_border: np.ndarray
-    radius: float
+    outline: Outline
     clockwise: bool
     tips: list[int]
     valleys: list[int]
-    oddness: float
-    """How far the proportions are from a typical hand's, as a root mean square of log ratios."""
+    proportions: Floats
+    """The logarithm of each of TYPICAL_DISTANCES on this hand, over its typical value."""
+
+    @property
+    def oddness(self) -> float:
+        return float(self.proportions.std())
+
+    @property
+    def gap_depths(self) -> Floats:
+        """For each gap between fingers, the logarithm of its depth over the typical depth."""
+        return self.proportions[: len(TYPICAL_FLANKS)].reshape(4, 2).mean(axis=1)
 
 
-def find_tips(outline: Outline) -> list[int]:
+def find_tips(outline: Outline, walk: float = FINGER_WALK, span: float = MAX_SPAN) -> list[int]:
     """The indices of everything that sticks out like a finger, in order round the outline."""
-    points = outline.points
-    short, long = (round(walk * STEPS_PER_RADIUS) for walk in (SHORT_WALK, LONG_WALK))
-    behind, ahead = np.roll(points, short) - points, np.roll(points, -short) - points
-    span = np.abs(ahead - behind) / outline.radius
-    long_span = np.abs(np.roll(points, long) - np.roll(points, -long)) / outline.radius
-    convex = (ahead.conj() * behind).imag > 0
-    reach = np.where(convex & (span < SHORT_SPAN) & (long_span < LONG_SPAN), abs(ahead + behind), 0)
-
-    tips = []
-    while len(tips) < 2 * MAX_CANDIDATES and reach[tip := int(reach.argmax())] > 0:
-        tips.append(tip)
-        reach.put(np.arange(tip - long, tip + long), 0, mode="wrap")
-    return sorted(tips)
+    steps = round(walk * STEPS_PER_RADIUS)
+    behind, ahead = chords(outline.points, steps)
+    narrow = np.abs(ahead - behind) < span * walk * outline.radius
+    # A valley is as narrow as a tip, but turns the other way.
+    near_behind, near_ahead = chords(outline.points, STEPS_PER_RADIUS // 4)
+    convex = np.angle(near_ahead.conj() * near_behind) % (2 * np.pi) < MAX_TIP_ANGLE
+    return sorted(peaks(np.abs(ahead + behind) * (narrow & convex), steps * 3 // 2, MAX_TIPS))
 
 
-def choose_digits(outline: Outline, tips: list[int]) -> Digits:
-    """The five of these tips, and the direction round them, that look most like a hand."""
-    readings = (
-        digits for five in combinations(tips, 5) for digits in _both_ways(outline, np.array(five))
+def count_fingers(outline: Outline) -> int:
+    """Only what is as long, straight and wide as a finger, which frayed cuffs and threads aren't."""
+    tips = find_tips(outline)
+    behind, ahead = (
+        side[tips] / outline.radius for side in chords(outline.points, STEPS_PER_RADIUS)
     )
-    return min(readings, key=lambda digits: digits.oddness)
+    span, reach = np.abs(ahead - behind), np.abs(ahead + behind) / 2
+    return int(
+        np.count_nonzero((span > FINGER_WIDTHS[0]) & (span < FINGER_WIDTHS[1]) & (reach > 0.8))
+    )
 
 
-def _both_ways(outline: Outline, tips: np.ndarray) -> list[Digits]:
+def choose_digits(outline: Outline, tips: list[int]) -> Digits | None:
+    """The five of these tips, and the direction round them, that look most like a hand."""
+    if len(tips) < 5:
+        return None
     count = len(outline.points)
-    gaps = (np.roll(tips, -1) - tips) % count
-    wrist = tips[gaps.argmax()] + gaps.max() // 2
-    points, on_border = np.roll(outline.points, -wrist), np.roll(outline.on_border, -wrist)
-    tips = np.sort((tips - wrist) % count)
-    valleys = np.array([a + _farthest_from_ends(points[a : b + 1]) for a, b in pairwise(tips)])
-    return [
-        _digits(points, on_border, outline.radius, True, tips, valleys),
-        _digits(
-            points[::-1],
-            on_border[::-1],
-            outline.radius,
-            False,
-            count - 1 - tips[::-1],
-            count - 1 - valleys[::-1],
-        ),
-    ]
+    twice = np.tile(outline.points, 2)
+    zigzags = _zigzags(twice, tips)
+    corners = twice[zigzags]
+    lines = [np.diff(corners), np.diff(corners[:, 1::2]), corners[:, ::2] - outline.centre]
+    proportions = np.log(np.abs(np.hstack(lines)) / outline.radius / TYPICAL_DISTANCES + 1e-3)
+    # Absolute deviations, so that one closed gap doesn't outweigh all the rest.
+    choice = np.abs(proportions - np.median(proportions, 1, keepdims=True)).sum(axis=1).argmin()
+    best = zigzags[choice]
+
+    direction = 1 if best[0] < best[-1] else -1
+    wrist = (best[0] + best[-1] - direction * count) // 2
+    indices = ((best - wrist) * direction).tolist()
+    return Digits(
+        outline.reordered((wrist + direction * np.arange(count)) % count),
+        clockwise=direction == 1,
+        tips=indices[::2],
+        valleys=indices[1::2],
+        proportions=proportions[choice],
+    )
 
 
-def _farthest_from_ends(curve: Points) -> int:
-    return int((np.abs(curve - curve[0]) + np.abs(curve - curve[-1])).argmax())
+def _zigzags(twice: Points, tips: list[int]) -> NDArray[np.intp]:
+    """Tips and valleys in turn, for every five tips, first tip and direction, over two laps."""
 
+    @cache
+    def valley(start: int, stop: int) -> int:
+        gap = twice[start + 1 : stop]
+        return start + 1 + int((np.abs(gap - twice[start]) + np.abs(gap - twice[stop])).argmax())
 
-def _digits(
-    points: Points,
-    on_border: np.ndarray,
-    radius: float,
-    clockwise: bool,
-    tips: np.ndarray,
-    valleys: np.ndarray,
-) -> Digits:
-    zigzag = points[np.sort(np.append(tips, valleys))]
-    distances = np.abs(np.append(np.diff(zigzag), np.diff(points[valleys])))
-    oddness = float(np.log(np.maximum(distances, 1) / TYPICAL_DISTANCES).std())
-    return Digits(points, on_border, radius, clockwise, tips.tolist(), valleys.tolist(), oddness)
+    laps = [*tips, *(tip + len(twice) // 2 for tip in tips)]
+    clockwise = np.array(
+        [
+            [first, *(index for a, b in pairwise((first, *rest)) for index in (valley(a, b), b))]
+            for number, first in enumerate(tips)
+            for rest in combinations(laps[number + 1 : number + len(tips)], 4)
+        ]
+    )
+    return np.vstack([clockwise, clockwise[:, ::-1]])

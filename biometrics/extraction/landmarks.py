@@ -20,7 +20,7 @@ class Landmarks:
     """Points are [x, y] in the image's pixels. Rows that stand for fingers put the thumb first."""
 
     tips: Floats
-    """5 × 2: where each finger's axis leaves the outline."""
+    """5 × 2: the middle of each finger's rounded end."""
     valleys: Floats
     """4 × 2: the bottom of each gap, from thumb–index to ring–little."""
     outer: Floats

@@ -1,90 +1,138 @@
-"""The outlines of the large things in a picture, to a fraction of a pixel."""
+"""An object's outline, to a fraction of a pixel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from biometrics.extraction.curves import (
-    Floats,
-    Points,
-    enclosed_area,
-    outward_normals,
-    resample,
-    smooth,
-    to_points,
-)
-from biometrics.extraction.segmentation import Foreground
+from biometrics.extraction.blobs import Blob, find_blobs
+from biometrics.extraction.curves import Floats, Points, outward_normals, resample, sample, smooth
+from biometrics.extraction.mending import cover_rings, find_seams, open_seams
+from biometrics.extraction.notches import deepen_notches
+from biometrics.extraction.segmentation import EDGE, SKIN, Foreground
 
-STEPS_PER_RADIUS = 50
-"""Points lie a fiftieth of the palm's radius apart, under a millimetre, at any resolution."""
-MAX_OBJECTS = 4
 # A hand can be this much smaller than a sleeve or a stray patch beside it.
 MIN_SHARE_OF_LARGEST = 0.15
-MIN_AREA = 64
+MAX_OBJECTS = 4
 # How far to either side of the mask's edge the true edge is looked for, in palm radii.
 EDGE_SEARCH = 0.04
+MIN_EDGE_SEARCH_PIXELS = 2.5
 EDGE_POWER = 2
+# Of a little finger, in square palm radii. The gaps that a seam opens are smaller.
+FINGER_AREA = 0.3
+# The sensor, the smoothing of the level and interpolation spread any edge by this many pixels.
+PIXEL_BLUR = 1.1
 
 
 @dataclass(frozen=True)
 class Outline:
-    """A closed curve, clockwise on screen, in the pixels of `Scan.pixels`."""
+    """A closed curve, clockwise on screen as it is traced."""
 
     points: Points
+    centre: complex
     radius: float
-    """Of the largest circle that fits inside: for a hand, about half the width of the palm."""
-    on_border: NDArray[np.bool_]
+    """Of the circle inside the palm, and so about half the palm's width."""
+    on_frame: NDArray[np.bool_]
     """Where the curve follows the picture's frame and not the object."""
+    on_seam: NDArray[np.bool_]
+    """Where it runs between touching fingers."""
+    contrast: Floats
+    """How far the level falls across the edge at each point, as a share of skin's."""
+    blur: float
+    """The standard deviation of the picture's blur, in palm radii."""
+
+    def reordered(self, order: NDArray[np.intp]) -> Self:
+        return replace(
+            self,
+            points=self.points[order],
+            on_frame=self.on_frame[order],
+            on_seam=self.on_seam[order],
+            contrast=self.contrast[order],
+        )
+
+    def enlarged(self, factor: int) -> Self:
+        """From the pixels of a reduced picture to those of the image."""
+        shift = (factor - 1) * (0.5 + 0.5j)
+        return replace(
+            self,
+            points=self.points * factor + shift,
+            centre=self.centre * factor + shift,
+            radius=self.radius * factor,
+        )
 
 
 def trace(foreground: Foreground) -> list[Outline]:
-    """The largest objects' outlines, largest first. Holes and specks are ignored."""
-    borders, _ = cv2.findContours(foreground.mask(), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    largest = sorted(borders, key=cv2.contourArea, reverse=True)[:MAX_OBJECTS]
-    areas = [cv2.contourArea(border) for border in largest]
+    """The outlines of the largest objects, largest first. Holes and specks are ignored."""
+    blobs = find_blobs(foreground)
     return [
-        _refine(np.asarray(border[:, 0], np.int32), foreground)
-        for border, area in zip(largest, areas, strict=True)
-        if area >= max(MIN_SHARE_OF_LARGEST * areas[0], MIN_AREA)
+        _trace(blob, blobs, foreground)
+        for blob in blobs[:MAX_OBJECTS]
+        if blob.area >= MIN_SHARE_OF_LARGEST * blobs[0].area and blob.is_compact
     ]
 
 
-def sample(image: NDArray, places: Points) -> Floats:
-    """Interpolate an image at a two-dimensional array of places."""
-    pairs = places.astype(np.complex64, order="C").view(np.float32).reshape(*places.shape, 2)
-    values = cv2.remap(image, pairs, np.empty(0), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    return values.astype(np.float64)
+def _trace(blob: Blob, blobs: list[Blob], foreground: Foreground) -> Outline:
+    if covered := cover_rings(foreground, blob, blobs):
+        foreground, blob = covered, _again(blob, covered)
+    if seams := find_seams(foreground, blob):
+        foreground = open_seams(foreground, seams)
+        blob = _again(blob, foreground)
+
+    centre, radius = blob.palm
+    reach = max(EDGE_SEARCH * radius, MIN_EDGE_SEARCH_PIXELS)
+    points = resample(_snap_to_edge(blob.loop, foreground, reach), blob.spacing)
+    points = deepen_notches(points, centre, radius, foreground.level)
+    height, width = foreground.level.shape
+    x, y = points.real, points.imag
+    on_frame = (x < 1) | (y < 1) | (x > width - 2) | (y > height - 2)
+    on_seam = np.zeros(len(points), bool)
+    for seam in seams:
+        on_seam |= np.abs(points - seam[:, None]).min(axis=0) < reach
+    inside, outside = _profiles(points, foreground, np.array([-reach, reach])).T
+    blur = _blur(points, foreground, radius)
+    return Outline(points, centre, radius, on_frame, on_seam, (inside - outside) / SKIN, blur)
 
 
-def _refine(border: NDArray[np.int32], foreground: Foreground) -> Outline:
+def _again(blob: Blob, mended: Foreground) -> Blob:
+    """The same object in a mended mask, unless mending has cut a finger off it."""
+    around = [other for other in find_blobs(mended) if other.contains(blob.palm[0])]
+    same = min(around, key=lambda other: abs(other.area - blob.area), default=blob)
+    lost = (blob.area - same.area) / blob.palm[1] ** 2
+    return same if same.is_compact and lost < FINGER_AREA else blob
+
+
+def _profiles(loop: Points, foreground: Foreground, offsets: Floats, every: int = 1) -> Floats:
+    """The level at these distances outwards from each point, or from every so many."""
+    places = loop[::every, None] + outward_normals(loop)[::every, None] * offsets
+    return sample(foreground.level, places).astype(np.float64)
+
+
+def _snap_to_edge(loop: Points, foreground: Foreground, reach: float) -> Points:
     """Move each point along its normal to where the level falls fastest.
 
     Unlike a threshold's crossing, that place stays put when the light or the skin's tone changes.
     """
-    radius = _inscribed_radius(border)
-    spacing = max(radius / STEPS_PER_RADIUS, 0.25)
-    loop = to_points(border)
-    loop = loop if enclosed_area(loop) > 0 else loop[::-1]
-    loop = smooth(resample(loop, spacing), max(1.0, 1.2 / spacing))
-    normals = outward_normals(loop)
-
-    offsets = np.linspace(-1, 1, 11) * max(EDGE_SEARCH * radius, 2.5)
-    profiles = sample(foreground.level, loop[:, None] + normals[:, None] * offsets)
-    falls = np.maximum(profiles[:, :-1] - profiles[:, 1:], 0) ** EDGE_POWER + 1e-6
+    offsets = np.linspace(-reach, reach, 11)
+    falls = np.maximum(-np.diff(_profiles(loop, foreground, offsets)), 0) ** EDGE_POWER + 1e-6
     shifts = falls @ ((offsets[1:] + offsets[:-1]) / 2) / falls.sum(axis=1)
-    points = resample(smooth(loop + shifts * normals, 1.0), spacing)
+    snapped = loop + shifts * outward_normals(loop)
+    # Smoothing pulls tips and valleys in, so what it removed is smoothed too and put back.
+    smoothed = smooth(snapped, 1.0)
+    return smoothed + smooth(snapped - smoothed, 1.0)
 
-    height, width = foreground.level.shape
-    x, y = points.real, points.imag
-    return Outline(points, radius, (x < 1) | (y < 1) | (x > width - 2) | (y > height - 2))
 
+def _blur(loop: Points, foreground: Foreground, radius: float) -> float:
+    """Judged by the sharper edges in each of four directions, since movement blurs only one.
 
-def _inscribed_radius(border: NDArray[np.int32]) -> float:
-    """Found on a coarse drawing of the object, since it only sets the scale of later searches."""
-    left, top, width, height = cv2.boundingRect(border)
-    shrink = max(np.sqrt(width * height) / 120, 1)
-    drawing = np.zeros((int(height / shrink) + 3, int(width / shrink) + 3), np.uint8)
-    cv2.fillPoly(drawing, [((border[::2] - (left, top)) / shrink + 1.5).astype(np.int32)], (1,))
-    return float(cv2.distanceTransform(drawing, cv2.DIST_L2, 5).max() * shrink)
+    A step that is blurred by a Gaussian is σ√(2π) times as high as it is steep.
+    """
+    every, step = 4, 0.03 * radius
+    profiles = _profiles(loop, foreground, np.arange(-10, 11) * step, every)
+    heights = profiles[:, :10].max(axis=1) - profiles[:, 10:].min(axis=1)
+    slopes = np.maximum(-np.diff(profiles[:, 6:15]).min(axis=1), 1) / step
+    sigmas = heights / slopes / np.sqrt(2 * np.pi)
+    directions = np.rint(np.angle(outward_normals(loop)[::every]) * 4 / np.pi) % 4
+    groups = (np.sort(sigmas[(directions == each) & (heights > EDGE)]) for each in range(4))
+    variances = [group[len(group) // 4] ** 2 for group in groups if len(group) >= 10]
+    return float(np.sqrt(max(np.mean(variances or 0) - PIXEL_BLUR**2, 0)) / radius)

@@ -1,13 +1,11 @@
 """Tell hand from background."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-
-from biometrics.problems import Problem, Unusable
 
 Pixels = NDArray[np.uint8]
 
@@ -26,47 +24,70 @@ THUMBNAIL_SIDE = 100
 
 @dataclass(frozen=True)
 class Foreground:
-    """How much each pixel looks like the hand."""
+    """One reading of a picture."""
 
     level: Pixels
+    """How much each pixel looks like the hand."""
+    brightness: Pixels
+    """The picture itself, in which the line between touching fingers is dark."""
 
     def mask(self) -> Pixels:
         return np.asarray(cv2.threshold(self.level, EDGE, 1, cv2.THRESH_BINARY)[1], np.uint8)
+
+
+def is_blank(pixels: Pixels) -> bool:
+    inside = _thumbnail(pixels)
+    return bool(np.ptp(inside, axis=(0, 1)).max() < MIN_CONTRAST)
 
 
 def segment(pixels: Pixels, binarisation: str) -> Iterator[Foreground]:
     """Readings of the picture, the likeliest first. The caller stops at one that shows a hand."""
     if binarisation not in BINARISATIONS:
         raise ValueError(f"{binarisation!r} is not one of {', '.join(BINARISATIONS)}")
-    planes = [pixels] if pixels.ndim == 2 else list(cv2.split(pixels))
-    if max(np.ptp(_thumbnail(plane)) for plane in planes) < MIN_CONTRAST:
-        raise Unusable(
-            Problem.BLANK, "The picture is blank. Put the hand on the glass and scan again."
-        )
+    planes = [np.asarray(plane, np.uint8) for plane in cv2.split(pixels)]
     levels = _adaptive(planes) if binarisation == "adaptive" else [_global(pixels, binarisation)]
     for level in levels:
-        yield Foreground(np.asarray(cv2.GaussianBlur(level, (3, 3), 0), np.uint8))
+        yield Foreground(np.asarray(cv2.GaussianBlur(level, (3, 3), 0), np.uint8), planes[0])
 
 
-def _adaptive(planes: list) -> Iterator[Pixels]:
-    red, blue = planes[0], planes[-1]
-    on_light = _has_light_background(_thumbnail(planes[len(planes) // 2]))
+def _adaptive(planes: Sequence[Pixels]) -> Iterator[Pixels]:
     # Skin of every tone is brightest in red and darkest in blue.
-    brightness = cv2.bitwise_not(blue) if on_light else red
-    hand = _upper_class(_thumbnail(brightness))
-    by_brightness = _stretch(brightness, hand)
-    if len(planes) == 3:
-        # Red minus green is near zero on shadows, grey cloth and yellow, green or blue things.
-        redness = cv2.subtract(red, planes[1])
-        small = _thumbnail(redness)
-        skin = _upper_class(small)
-        if skin.any() and np.median(small[skin]) - np.median(_border(small)) >= MIN_REDNESS:
-            if on_light:
-                yield _stretch(redness, skin)
-            else:
-                yield np.minimum(by_brightness, _stretch(redness, skin, gain=2))
-                yield _stretch(redness, skin)
-    yield by_brightness
+    red, blue = planes[0], planes[-1]
+    if _border(_upper_class(_thumbnail(planes[len(planes) // 2]))).mean() > 0.5:
+        if (redness := _redness(planes)) is not None:
+            # Shadows on a light ground are as dark as skin, and take on some of its colour.
+            yield from (_stretch(redness, gain) for gain in (0.75, 0.55, 1.3))
+        else:
+            yield from (_stretch(~blue, gain) for gain in (0.55, 0.75))
+            yield _stretch(red)
+        return
+    yield _without_pegs(_stretch(red), planes)
+    if (redness := _redness(planes)) is not None:
+        yield np.minimum(_stretch(red), _stretch(redness, gain=2))
+        yield _stretch(redness)
+    yield from (_stretch(red, gain) for gain in (0.65, 1.6))
+    yield _stretch(~blue, gain=0.75)
+
+
+def _redness(planes: Sequence[Pixels]) -> Pixels | None:
+    """Red minus green, if anything stands out by it. It is near zero on shadows and grey cloth."""
+    if len(planes) == 1:
+        return None
+    redness = np.asarray(cv2.subtract(planes[0], planes[1]), np.uint8)
+    small = _thumbnail(redness)
+    skin = small[_upper_class(small)]
+    stands_out = len(skin) and np.median(skin) - np.median(_border(small)) >= MIN_REDNESS
+    return redness if stands_out else None
+
+
+def _without_pegs(level: Pixels, planes: Sequence[Pixels]) -> Pixels:
+    """Darken what is green, yellow or blue, as skin isn't under any usual light."""
+    if len(planes) == 1:
+        return level
+    red, green, blue = planes
+    too_green = cv2.subtract(green, cv2.addWeighted(red, 0.6, blue, 0.4, 6))
+    too_blue = cv2.addWeighted(blue, 1, red, -1, -12)
+    return np.asarray(cv2.addWeighted(level, 1, cv2.max(too_green, too_blue), -8, 0), np.uint8)
 
 
 def _global(pixels: Pixels, binarisation: str) -> Pixels:
@@ -83,31 +104,28 @@ def _global(pixels: Pixels, binarisation: str) -> Pixels:
     return hand * np.uint8(2 * EDGE)
 
 
-def _thumbnail(plane: Pixels) -> Pixels:
-    stride = max(max(plane.shape) // THUMBNAIL_SIDE, 1)
-    sparse = np.ascontiguousarray(plane[::stride, ::stride])
-    return np.asarray(cv2.medianBlur(sparse, 3), np.uint8)
+def _thumbnail(pixels: Pixels) -> Pixels:
+    """A sparse sample without the outermost part, where a scanner's own rim shows."""
+    stride = max(max(pixels.shape[:2]) // THUMBNAIL_SIDE, 1)
+    inset = min(pixels.shape[:2]) // 30
+    sparse = pixels[inset : -inset or None : stride, inset : -inset or None : stride]
+    return np.asarray(cv2.medianBlur(np.ascontiguousarray(sparse), 3), np.uint8)
 
 
 def _border(plane: NDArray) -> NDArray:
-    """A ring a little inside the frame, clear of a scanner's own rim."""
-    inset = min(plane.shape) // 30
-    return np.concatenate([plane[inset], plane[-1 - inset], plane[:, inset], plane[:, -1 - inset]])
+    return np.concatenate([plane[0], plane[-1], plane[:, 0], plane[:, -1]])
 
 
 def _upper_class(thumbnail: Pixels) -> NDArray[np.bool_]:
-    return cv2.threshold(thumbnail, 0, 1, cv2.THRESH_OTSU)[1] > 0
+    return thumbnail > cv2.threshold(thumbnail, 0, 1, cv2.THRESH_OTSU)[0]
 
 
-def _has_light_background(thumbnail: Pixels) -> bool:
-    return bool(_border(_upper_class(thumbnail)).mean() > 0.5)
-
-
-def _stretch(plane: Pixels, hand: NDArray[np.bool_], gain: float = 1) -> Pixels:
-    """Map the background's median to 0 and the hand's to `gain` × SKIN."""
+def _stretch(plane: Pixels, gain: float = 1) -> Pixels:
+    """Map the median of the darker pixels to 0, and that of the lighter to `gain` × SKIN."""
+    small = _thumbnail(plane)
+    hand = _upper_class(small)
     if hand.all() or not hand.any():
         return np.zeros_like(plane)
-    small = _thumbnail(plane)
     background = float(np.median(small[~hand]))
-    slope = gain * SKIN / max(float(np.median(small[hand])) - background, 1)
+    slope = gain * SKIN / (float(np.median(small[hand])) - background)
     return np.asarray(cv2.addWeighted(plane, slope, plane, 0, -slope * background), np.uint8)

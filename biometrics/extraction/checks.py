@@ -1,0 +1,98 @@
+"""Reasons to refuse a hand whose five fingers were found. Lengths are in palm radii."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biometrics.extraction import advice
+from biometrics.extraction.anatomy import Anatomy
+from biometrics.extraction.blobs import STEPS_PER_RADIUS
+from biometrics.extraction.fingertips import Digits
+from biometrics.extraction.outline import Outline
+from biometrics.problems import Problem, Unusable
+
+# In pixels. A finger is then 13 wide, and its width is known to a few per cent at best.
+MIN_RADIUS = 30
+# About 1.7 mm, which wipes out the creases. Sharp scans and photographs stay under 0.03.
+MAX_BLUR = 0.04
+# So much of a finger's outline may graze the frame.
+MAX_ON_FRAME = 0.2
+# Of the palm below the fingers, in palm widths. The creases that are compared lie within it.
+MIN_PALM = 0.7
+
+# On real hands a gap's depth is within about 4% of what the others predict, and the thumb's 7%.
+MAX_SHORTFALL = np.array([0.3, 0.16, 0.16, 0.16])
+# One gap that is closed along most of its length can be followed; more leave too much to guess.
+CLOSED_SHARE = 0.7
+# The three long fingers are 3.5 to 5.3 times as long as they are wide.
+MIN_SLENDERNESS = 3.0
+MAX_ODDNESS = 0.2
+# Each finger's width over the middle value of the three long ones.
+MIN_WIDTHS = np.array([0.75, 0.8, 0.8, 0.8, 0.65])
+MAX_WIDTHS = np.array([1.6, 1.25, 1.25, 1.25, 1.2])
+# An outline that follows no edge for much of its way is following a shadow.
+MIN_EDGE_CONTRAST, MAX_FAINT_SHARE = 0.25, 0.07
+
+
+def check_picture(outline: Outline, reduction: int) -> None:
+    if outline.radius / reduction < MIN_RADIUS:
+        raise Unusable(Problem.TOO_SMALL, advice.TOO_SMALL)
+    if outline.blur > MAX_BLUR:
+        raise Unusable(Problem.BLURRED, advice.BLURRED)
+
+
+def check_fingertips(digits: Digits) -> None:
+    on_frame = digits.outline.on_frame
+    cut = [
+        on_frame[max(tip - STEPS_PER_RADIUS, 0) : tip + STEPS_PER_RADIUS].sum()
+        > MAX_ON_FRAME * STEPS_PER_RADIUS
+        for tip in digits.tips
+    ]
+    if any(cut):
+        raise Unusable(Problem.FINGERTIPS_CUT_OFF, advice.cut_off(cut))
+
+
+def check_gaps(digits: Digits) -> None:
+    touching = shallow_gaps(digits)
+    closed = _seam_shares(digits) > CLOSED_SHARE
+    if touching.any() or closed.sum() > 1:
+        raise Unusable(Problem.FINGERS_TOUCHING, advice.spread(touching | closed))
+
+
+def shallow_gaps(digits: Digits) -> NDArray[np.bool_]:
+    """A valley that lies too high is only where two fingers meet."""
+    depths = digits.gap_depths
+    others = [np.delete(depths, [0, gap]).mean() for gap in range(4)]
+    return others - depths > MAX_SHORTFALL
+
+
+def check_outline(digits: Digits, anatomy: Anatomy) -> None:
+    """Refuse what no open, flat hand looks like."""
+    widths = anatomy.finger_widths
+    if anatomy.lengths[1:4].sum() < MIN_SLENDERNESS * widths[1:4].sum():
+        raise Unusable(Problem.FINGERS_TOUCHING, advice.spread([True] * 4))
+    usual = np.median(widths[1:4])
+    outline, fingers = digits.outline, slice(digits.valleys[0], digits.tips[4] + STEPS_PER_RADIUS)
+    faint = (outline.contrast[fingers] < MIN_EDGE_CONTRAST) & ~outline.on_seam[fingers]
+    if (
+        digits.oddness > MAX_ODDNESS
+        or not np.all((widths > MIN_WIDTHS * usual) & (widths < MAX_WIDTHS * usual))
+        or faint.mean() > MAX_FAINT_SHARE
+    ):
+        raise Unusable(Problem.FINGERS_NOT_FOUND, advice.UNCLEAR)
+
+
+def check_palm(anatomy: Anatomy) -> None:
+    if anatomy.palm_length < MIN_PALM * anatomy.palm_width:
+        raise Unusable(Problem.PALM_CUT_OFF, advice.PALM_CUT_OFF)
+
+
+def _seam_shares(digits: Digits) -> NDArray[np.float64]:
+    """How much of each gap, from its valley to the nearer tip, had to be opened."""
+    tips, valleys = np.array(digits.tips), np.array(digits.valleys)
+    reaches = np.minimum(valleys - tips[:-1], tips[1:] - valleys)
+    return np.array(
+        [
+            digits.outline.on_seam[valley - reach : valley + reach].mean()
+            for valley, reach in zip(valleys, reaches, strict=True)
+        ]
+    )

@@ -1,0 +1,149 @@
+"""Undo the two ways in which a mask goes wrong: fingers cut off by a ring, and fingers joined.
+
+Lengths are in palm radii.
+"""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from biometrics.extraction.blobs import STEPS_PER_RADIUS, Blob
+from biometrics.extraction.curves import Floats, Points, sample, to_pairs, to_points, unit
+from biometrics.extraction.notches import NOTCH_WALK, find_notches
+from biometrics.extraction.segmentation import EDGE, SKIN, Foreground
+
+FINGER_WIDTHS = (0.25, 0.7)
+RING_WIDTH = 0.4
+NICK_WIDTH, NICK_DEPTH = 0.2, 0.55
+# Nearer the palm's centre than this, a notch is the thumb's valley whichever way it opens.
+NICK_REACH = 1.2
+# A gap between fingers opens away from the palm, to within this angle.
+MAX_GAP_ANGLE = np.radians(62)
+
+# A seam is followed in steps, and may move one lane sideways at each: it can lean by 30°.
+STEP, LANE = 0.03, 0.017
+STEPS, LANES = 64, 71
+SEAM_WIDTH = 0.22
+# A seam is this much darker than the skin on both sides of it. Creases are fainter.
+SEAM_DIP = 0.3
+# It may vanish for a stretch this long, where the knuckles press together.
+MAX_BREAK = 0.55
+MIN_SEAM = 0.11
+# No gap comes nearer than this to the centre of the palm.
+SEAM_END = 0.7
+
+
+def cover_rings(foreground: Foreground, hand: Blob, others: list[Blob]) -> Foreground | None:
+    """Fill in where a ring cuts into a finger, or right through it. None if there is none."""
+    bridges = [bridge for other in others if (bridge := _bridge(hand, other)) is not None]
+    if not (patches := [*bridges, *_nicks(hand)]):
+        return None
+    cover = np.zeros_like(foreground.level)
+    for patch in patches:
+        cv2.fillConvexPoly(cover, cv2.convexHull(_pixels(patch)), (2 * EDGE,))
+    return replace(foreground, level=np.maximum(foreground.level, cover))
+
+
+def _nicks(hand: Blob) -> list[Points]:
+    """The narrow notches that run across a finger, each as far as its mouth."""
+    centre, radius = hand.palm
+    nicks = []
+    for index, opening in zip(*find_notches(hand.loop, *hand.palm), strict=True):
+        outwards = hand.loop[index] - centre
+        if abs(outwards) > NICK_REACH * radius and not _leads_outwards(opening, outwards):
+            walk = np.arange(NICK_DEPTH * STEPS_PER_RADIUS, dtype=int)
+            sides = hand.loop.take([index - walk, index + walk], mode="wrap")
+            # Walkers that went round a valley would face each other across the gap instead.
+            across = (sides[0] - sides[1]) / unit(outwards) / radius
+            narrow = (np.abs(across.real) < NICK_WIDTH) & (np.abs(across.imag) < NICK_WIDTH / 2)
+            nicks.append(sides[:, np.logical_and.accumulate(narrow)].ravel())
+    return nicks
+
+
+def _bridge(hand: Blob, piece: Blob) -> Points | None:
+    centre, radius = hand.palm
+    if not 0.15 < piece.area / radius**2 < 1.5:
+        return None
+    dx, dy, x, y = cv2.fitLine(piece.border, cv2.DIST_L2, 0, 0.01, 0.01).ravel()
+    middle, axis = complex(x, y), complex(dx, dy)
+    axis *= np.sign(((centre - middle) / axis).real) * radius or radius
+    local = (to_points(piece.border) - middle) / axis
+    if not FINGER_WIDTHS[0] < np.ptp(local.imag) < min(FINGER_WIDTHS[1], np.ptp(local.real) / 1.5):
+        return None
+    end = local[local.real > local.real.max() - RING_WIDTH / 2]
+    if not hand.contains(middle + axis * (end.mean() + RING_WIDTH)):
+        return None
+    return middle + axis * np.append(end, end + RING_WIDTH)
+
+
+def find_seams(foreground: Foreground, hand: Blob) -> list[Points]:
+    """The dark lines that run from notches in the outline towards the palm."""
+    centre, radius = hand.palm
+    indices, openings = find_notches(hand.loop, centre, radius)
+    is_gap = _leads_outwards(openings, hand.loop[indices] - centre)
+    notches = hand.loop[indices[is_gap]]
+    mouths = notches + openings[is_gap] / 2
+    if not len(notches):
+        return []
+
+    grid = np.arange(STEPS)[:, None] * STEP + 1j * LANE * (np.arange(LANES) - LANES // 2)
+    towards_palm = (centre - notches) / np.abs(centre - notches) * radius
+    strips = notches[:, None, None] + towards_palm[:, None, None] * grid
+    rows = strips.reshape(-1, LANES)
+    dips = np.maximum(
+        _dips(sample(foreground.brightness, rows)),
+        _dips(np.minimum(sample(foreground.level, rows), SKIN // 2)),
+    )
+    gains = dips.reshape(strips.shape) - SEAM_DIP
+    # A path that left the hand would have crossed a finger, into the next gap.
+    outside = sample(hand.filled(foreground.level.shape), rows).reshape(strips.shape) == 0
+    outside[:, : round(NOTCH_WALK / STEP)] = False
+    gains[outside | (np.abs(strips - centre) < SEAM_END * radius)] = -np.inf
+    return [
+        np.append(mouth, strip[np.arange(len(path)), path])
+        for mouth, strip, path in zip(mouths, strips, map(_best_path, gains), strict=True)
+        if len(path) * STEP > MIN_SEAM
+    ]
+
+
+def open_seams(foreground: Foreground, seams: list[Points]) -> Foreground:
+    level = foreground.level.copy()
+    cv2.polylines(level, [_pixels(seam) for seam in seams], False, (0,), lineType=cv2.LINE_4)
+    return replace(foreground, level=level)
+
+
+def _leads_outwards(opening: Points, outwards: Points) -> NDArray[np.bool_]:
+    return np.abs(np.angle(opening * outwards.conj())) < MAX_GAP_ANGLE
+
+
+def _dips(rows: NDArray[np.uint8]) -> Floats:
+    """How far each value lies below both its sides, as a share of them."""
+    across = np.ones((1, round(SEAM_WIDTH / LANE) | 1), np.uint8)
+    sides = cv2.morphologyEx(rows, cv2.MORPH_CLOSE, across)
+    return (sides - rows) / (sides + np.float32(8))
+
+
+def _best_path(gains: Floats) -> list[int]:
+    """The lane at each step of the path from the middle lane that gains most, at any length."""
+    totals = [np.where(np.abs(np.arange(LANES) - LANES // 2) <= 2, 0, -np.inf)]
+    best, length = 0.0, 1
+    for row in gains[1:]:
+        reachable = totals[-1].copy()
+        np.maximum(reachable[1:], totals[-1][:-1], out=reachable[1:])
+        np.maximum(reachable[:-1], totals[-1][1:], out=reachable[:-1])
+        totals.append(reachable + row)
+        if (highest := totals[-1].max()) > best:
+            best, length = highest, len(totals)
+        elif highest < best - SEAM_DIP * MAX_BREAK / STEP:
+            break
+    path = [int(totals[length - 1].argmax())]
+    for row in reversed(totals[: length - 1]):
+        first = max(path[-1] - 1, 0)
+        path.append(first + int(row[first : path[-1] + 2].argmax()))
+    return path[::-1]
+
+
+def _pixels(points: Points) -> NDArray[np.int32]:
+    return np.rint(to_pairs(points)).astype(np.int32)
