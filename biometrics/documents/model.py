@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+MOST_ROWS = 400
+"""Of one table on a page or in a PDF. A workbook has them all."""
+
 Point = tuple[float, float]
 
 

@@ -13,14 +13,13 @@ from reportlab.platypus import CondPageBreak, Flowable, PageBreak, Spacer
 
 from biometrics.documents import typography as styles
 from biometrics.documents.drawing import draw
-from biometrics.documents.model import Block, Cell, Chart, Document, Table, shown
+from biometrics.documents.model import MOST_ROWS, Block, Cell, Chart, Document, Table, shown
 from biometrics.documents.typography import paragraph, printable
 
 MARGIN = 54
 TEXT_WIDTH = A4[0] - 2 * MARGIN
 GUTTER = 18
 PADDING = 4
-MOST_ROWS = 400
 KEPT_WHOLE = 600
 # A row can't be split between pages.
 LONGEST_CELL = 1200

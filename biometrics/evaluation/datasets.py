@@ -38,6 +38,7 @@ class Scheme(StrEnum):
     TABLE = "the table of labels"
     FOLDERS = "a folder for each person"
     NAMES = "the file names"
+    SITE = "the site's enrolments"
 
 
 class UnreadableLabels(ValueError):

@@ -13,6 +13,7 @@ from biometrics.evaluation.methods import Method
 from biometrics.evaluation.metrics import Costs, cmc, det_curve, error_rates
 from biometrics.evaluation.population import Population
 from biometrics.evaluation.schema import (
+    SMALLEST_GROUP,
     Count,
     GroupRates,
     MethodFigures,
@@ -22,8 +23,6 @@ from biometrics.evaluation.schema import (
 )
 from biometrics.evaluation.trials import Kind, Trials
 
-# A rate on fewer people says little, and could be traced to one of them.
-SMALLEST_GROUP = 5
 AGE_BANDS = {30: "under 30", 45: "30 to 44", 60: "45 to 59", math.inf: "60 and over"}
 CMC_RANKS = 20
 SWEEP_STEPS = 200

@@ -1,14 +1,23 @@
 """A report laid out in sections. The pages, the PDF and the workbook all show these."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from biometrics.documents.model import Block, Cell, Document, Figure, Section, Table
 from biometrics.evaluation import plots
-from biometrics.evaluation.figures import SMALLEST_GROUP
 from biometrics.evaluation.glossary import GLOSSARY
-from biometrics.evaluation.schema import Count, Finding, MethodFigures, Rate, Report, SubjectScores
+from biometrics.evaluation.schema import (
+    SMALLEST_GROUP,
+    Count,
+    Finding,
+    GroupRates,
+    MethodFigures,
+    Rate,
+    Report,
+    SubjectScores,
+)
 from biometrics.evaluation.summary import SYNTHETIC
 from biometrics.evaluation.wording import counted, headline, interval
 
@@ -19,7 +28,7 @@ HOW_TO_READ = "Under each rate are its 95% confidence interval and its counts."
 def document(report: Report, every_subject: bool = False) -> Document:
     """`every_subject` adds a row for each hand under each method, which is too long to print."""
     methods = report["methods"]
-    sections = [results(report), curves(report), *study(report)]
+    sections = [results(report), curves(methods), *study(report)]
     for method in methods:
         weakest = plots.subjects(method, method["subjects"][:WEAKEST_DRAWN], "Weakest hands")
         sections.append(Section(method["title"], [plots.histogram(method), weakest]))
@@ -95,8 +104,8 @@ def results(report: Report) -> Section:
     return Section("Results", [verification, separation, identification])
 
 
-def curves(report: Report) -> Section:
-    families = plots.families(report["methods"])
+def curves(methods: Sequence[MethodFigures]) -> Section:
+    families = plots.families(methods)
     return Section("Curves", [plot(each) for each in families for plot in (plots.det, plots.cmc)])
 
 
@@ -107,42 +116,43 @@ def study(report: Report) -> list[Section]:
 
 
 def groups(methods: Sequence[MethodFigures]) -> Table:
-    return Table(
+    table = Table(
         "By sex, age and group",
-        ["Method", "Group", "People", "FNMR", "FMR"],
-        [
-            [
-                method["title"],
-                f"{group['attribute'].capitalize()}: {group['value']}",
-                group["people"],
-                *map(figure, (group["fnmr"], group["fmr"])),
-            ]
-            for method in methods
-            for group in method["groups"]
-        ],
+        ["Group", "People", "FNMR", "FMR"],
+        [],
         f"By who presents the hand. Groups of under {SMALLEST_GROUP} people are left out.",
         f"No sex, age band or group is known for as many as {SMALLEST_GROUP} people.",
     )
+    return _for_each(methods, table, lambda method: map(_group_row, method["groups"]))
+
+
+def _group_row(group: GroupRates) -> list[Cell]:
+    name = f"{group['attribute'].capitalize()}: {group['value']}"
+    return [name, group["people"], figure(group["fnmr"]), figure(group["fmr"])]
 
 
 def subjects(methods: Sequence[MethodFigures]) -> Table:
-    header = ["Method", "Subject", "Weak", "Lowest own score", "Highest other score"]
-    return Table(
-        "Each hand",
-        [*header, "False non-matches", "False matches"],
-        [[m["title"], *_subject_row(hand)] for m in methods for hand in m["subjects"]],
-    )
+    header = ["Subject", "Weak", "Lowest own", "Highest other", "Rejected", "Others accepted"]
+    table = Table("Each hand", header, [])
+    return _for_each(methods, table, lambda method: map(_subject_row, method["subjects"]))
 
 
 def _subject_row(hand: SubjectScores) -> list[Cell]:
+    scores = hand["genuine"][0], hand["impostor"][1]
     errors = map(_count, (hand["false_non_matches"], hand["false_matches"]))
-    return [
-        hand["subject"],
-        "▲ weak" * hand["weak"],
-        hand["genuine"][0],
-        hand["impostor"][1],
-        *errors,
-    ]
+    return [hand["subject"], "yes" * hand["weak"], *scores, *errors]
+
+
+def _for_each(
+    methods: Sequence[MethodFigures],
+    table: Table,
+    rows_of: Callable[[MethodFigures], Iterable[list[Cell]]],
+) -> Table:
+    """Fill a table, with a column for the method if there are several."""
+    if len(methods) == 1:
+        return replace(table, rows=list(rows_of(methods[0])))
+    rows = [[method["title"], *row] for method in methods for row in rows_of(method)]
+    return replace(table, header=["Method", *table.header], rows=rows)
 
 
 def data(report: Report) -> Section:

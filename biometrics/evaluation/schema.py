@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
+# A rate on fewer people says little, and could be traced to one of them.
+SMALLEST_GROUP = 5
+
 
 class Count(TypedDict):
     count: int

@@ -13,12 +13,15 @@ STANDALONE = {
     "compare": "Score every pair of hands.",
     "evaluate": "Measure error rates on a labelled folder, and write a report.",
     "fit": "Rebuild the matchers' parameters from labelled folders.",
+    "passwords": "Generate the passwords of PostgreSQL and Redis, for docker-compose.yml.",
 }
 SITE = {
     "apikey": "Print a new API key.",
+    "dataset": "Register a folder of labelled images for evaluations on the site.",
     "backup": "Write the whole site to one file.",
     "restore": "Bring a backup back.",
     "doctor": "Check the database, broker, workers, scanners, key and files.",
+    "rotatekey": "Replace the site's encryption key.",
     "help": "List every other command of the site.",
 }
 
