@@ -37,6 +37,12 @@ class Policy(models.Model):
     subject_retention_days = models.PositiveIntegerField(
         "days to keep a subject after their last use", default=3 * 365, validators=between(1, 36500)
     )
+    lapsed_consent_days = models.PositiveIntegerField(
+        "days to keep a subject after their consent lapses",
+        default=30,
+        validators=between(1, 365),
+        help_text="Time to renew it. They are not recognised meanwhile.",
+    )
     probe_retention_days = models.PositiveIntegerField(
         "days to keep a scan that matched", default=30, validators=between(0, 36500)
     )

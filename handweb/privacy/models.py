@@ -3,6 +3,20 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from handweb.jobs.models import Job
+from handweb.subjects.models import Subject
+
+ITEMISED = {
+    "subjects.Consent": "Records of consent",
+    "capture.Scan": "Scans, with their images",
+    "gallery.StoredTemplate": "Templates and outlines",
+    "gallery.EnrolledHand": "Hands in the search index",
+    "gallery.UsedImage": "Hashes of pictures",
+    "recognition.Attempt": "Verifications and identifications",
+    "training.Member": "Hands in trained models",
+    "evaluations.Participant": "Links to reports' pseudonyms",
+}
+
 
 class Receipt(models.Model):
     """Proof of an erasure. The subject's random id is all that is left, and it names nobody."""
@@ -26,3 +40,17 @@ class Receipt(models.Model):
 
     def __str__(self) -> str:
         return f"Receipt {self.pk}"
+
+    def removed_in_words(self) -> dict[str, int]:
+        """The rows that a person would ask about, by what they are."""
+        return {words: self.removed.get(label, 0) for label, words in ITEMISED.items()}
+
+
+class PendingErasure(models.Model):
+    """A subject whom a job is about to erase."""
+
+    subject = models.OneToOneField(Subject, models.CASCADE, primary_key=True, related_name="+")
+    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Erasure of {self.pk}"

@@ -12,6 +12,7 @@ from handweb.subjects.models import Consent, Notice, Subject
 from handweb.subjects.register import still_there
 
 MONTH = timedelta(days=365.25 / 12)
+GENERAL_ORGANISATION = "The organisation that runs this site"
 
 
 def current_notice() -> Notice:
@@ -21,7 +22,7 @@ def current_notice() -> Notice:
     with exclusive():
         return Notice.objects.first() or publish_notice(
             SYSTEM,
-            organisation="The organisation that runs this site",
+            organisation=GENERAL_ORGANISATION,
             purpose="To recognise you by your hand, and to measure how reliably that works.",
             term_months=36,
             contact="The member of staff who scans your hand, or this site's administrator",
@@ -66,6 +67,9 @@ def record_consent(
             allows_export=allows_export,
             recorded_by=actor,
         )
+        # Signing counts as a use, or retention could erase someone who has just agreed to stay.
+        earlier = Subject.objects.filter(pk=subject.pk, last_used_at__lt=signed_at)
+        earlier.update(last_used_at=signed_at)
         record(actor, "consent.recorded", subject.pk, notice=notice.version, export=allows_export)
     return consent
 

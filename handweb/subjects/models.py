@@ -1,12 +1,16 @@
 import uuid
+from typing import Any
 
 from django.core.validators import MinValueValidator, RegexValidator
 from django.db import models
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Lower
 from django.utils import timezone
 
-from handweb.policy.models import THRESHOLD_RANGE
+from handweb.policy.models import THRESHOLD_RANGE, between
+from handweb.subjects.search import SearchTextField, folded
+
+SEARCHED = ("last_name", "first_name", "code", "external_reference")
 
 
 class Group(models.Model):
@@ -26,10 +30,8 @@ class SubjectQuerySet(models.QuerySet["Subject"]):
 
     def matching(self, words: str) -> "SubjectQuerySet":
         """Those with each of the words somewhere in their code, names or reference."""
-        fields = ("code", "first_name", "last_name", "external_reference")
-        for word in words.split()[:5]:
-            anywhere = [(f"{field}__icontains", word) for field in fields]
-            self = self.filter(models.Q(*anywhere, _connector=models.Q.OR))
+        for word in folded(words).split()[:5]:
+            self = self.filter(search_text__contains=word)
         return self
 
     def consenting(self) -> "SubjectQuerySet":
@@ -75,16 +77,35 @@ class Subject(models.Model):
     synthetic = models.BooleanField(default=False, help_text="Enrolled from generated hands.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     last_used_at = models.DateTimeField(default=timezone.now, db_index=True)
+    sinking_at = models.DateTimeField(
+        null=True, editable=False, help_text="When their scores were last found to be sinking."
+    )
+    # It starts with the names, so that it also sorts by them.
+    search_text = SearchTextField(editable=False, blank=True)
 
     objects = SubjectQuerySet.as_manager()
 
     class Meta:
         ordering = ["code"]
-        indexes = [models.Index(fields=["last_name", "first_name"])]
+        indexes = [
+            models.Index(fields=["search_text"]),
+            models.Index(fields=["status", "code"]),
+            models.Index(
+                fields=["sinking_at"], condition=Q(sinking_at__isnull=False), name="sinks"
+            ),
+        ]
         constraints = [models.UniqueConstraint(Lower("code"), name="subject_code_in_any_case")]
 
     def __str__(self) -> str:
         return f"{self.name} ({self.code})" if self.name else self.code
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        if set(SEARCHED) & set(fields := options.get("update_fields") or ()):
+            options["update_fields"] = [*fields, "search_text"]
+        super().save(**options)
+
+    def refresh_search_text(self) -> None:
+        self.search_text = folded(" ".join(getattr(self, field) for field in SEARCHED))
 
     @property
     def name(self) -> str:
@@ -101,9 +122,9 @@ class Notice(models.Model):
 
     version = models.PositiveIntegerField(unique=True)
     organisation = models.CharField(max_length=200, help_text="Who keeps the data.")
-    purpose = models.TextField()
+    purpose = models.TextField(max_length=5000, help_text="What the hands are used for.")
     term_months = models.PositiveSmallIntegerField(
-        "months that a consent lasts", validators=[MinValueValidator(1)]
+        "months that a consent lasts", validators=between(1, 1200)
     )
     contact = models.CharField(max_length=200, help_text="Whom to ask for a copy or for erasure.")
     published_at = models.DateTimeField(default=timezone.now)
@@ -119,9 +140,15 @@ class ConsentQuerySet(models.QuerySet["Consent"]):
     def valid(self) -> "ConsentQuerySet":
         return self.filter(expires_at__gt=timezone.now())
 
+    def never_renewed(self) -> "ConsentQuerySet":
+        longer = Consent.objects.filter(
+            subject=OuterRef("subject"), expires_at__gt=OuterRef("expires_at")
+        )
+        return self.filter(~Exists(longer))
+
 
 class Consent(models.Model):
-    subject = models.ForeignKey(Subject, models.CASCADE, related_name="consents")
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="consents", db_index=False)
     notice = models.ForeignKey(Notice, models.PROTECT, related_name="consents")
     signed_by = models.CharField(max_length=200, help_text="The subject, or their guardian.")
     signed_at = models.DateTimeField(default=timezone.now)
@@ -135,6 +162,7 @@ class Consent(models.Model):
 
     class Meta:
         ordering = ["-signed_at", "-pk"]
+        indexes = [models.Index(fields=["subject", "expires_at"])]
 
     def __str__(self) -> str:
         return f"Consent of {self.signed_at:%Y-%m-%d}"

@@ -28,6 +28,8 @@ def update_subject(
 ) -> Subject:
     with exclusive():
         subject = still_there(subject)
+        if fields.get("status") == Subject.Status.ACTIVE:
+            fields["status_reason"] = ""
         changed = [name for name, value in fields.items() if getattr(subject, name) != value]
         for name in changed:
             setattr(subject, name, fields[name])
