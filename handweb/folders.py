@@ -12,19 +12,22 @@ def data_folder() -> Path:
     return Path(os.environ.get("HANDWEB_DATA") or home / "handweb" / "site").expanduser().resolve()
 
 
+def config_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "handweb").expanduser()
+
+
 def keys_folder() -> Path:
     """Return a folder outside the data folder, so that a copy of the data alone opens nothing."""
     data = data_folder()
-    home = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config")
     name = f"{data.name}-{hashlib.sha256(bytes(data)).hexdigest()[:8]}"
-    return Path(os.environ.get("HANDWEB_KEYS") or home / "handweb" / name).expanduser().resolve()
+    return Path(os.environ.get("HANDWEB_KEYS") or config_folder() / name).expanduser().resolve()
 
 
 def write_secret(path: Path, text: str, *, replace: bool = False) -> None:
     """Write a file that only its owner can read. Nobody ever sees it half written."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=path.parent)
-    with open(descriptor, "w", encoding="ascii") as file:
+    with os.fdopen(descriptor, "w", encoding="ascii") as file:
         file.write(text)
         file.flush()
         os.fsync(descriptor)

@@ -2,7 +2,7 @@ import os
 
 from hypothesis import settings
 
-pytest_plugins = ["tests.needs", "tests.site", "tests.live"]
+pytest_plugins = ["tests.needs", "tests.sane", "tests.site", "tests.live"]
 
 # Tests run side by side, and BLAS threads would only fight over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

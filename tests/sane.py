@@ -1,6 +1,11 @@
 """SANE with only its two simulated backends, so that no test looks at the network."""
 
+import numpy as np
+import pytest
+from PIL import Image
+
 from biometrics.scanner import Fault, Scanner, ScannerFault, acquire
+from biometrics.synthetic import SyntheticHand
 
 # A scan of the `test` backend that lasts about ten seconds.
 SLOWLY = {"read-delay": "yes", "read-delay-duration": "200000"}
@@ -24,3 +29,32 @@ def acquire_simulated(scanner):
         if fault.fault is not Fault.HUNG:
             raise
     return acquire(scanner)
+
+
+class Glass:
+    """The file that the `pnm` backend scans."""
+
+    def __init__(self, folder):
+        self.path = folder / "glass.pnm"
+        self.options = f"filename={self.path}"
+        self.show(np.full((1100, 850), 22, np.uint8))
+
+    def show(self, pixels):
+        Image.fromarray(pixels).save(self.path)
+
+    def show_hand(self, identity, placement):
+        self.show(SyntheticHand(identity).scan(placement, dpi=100).pixels)
+
+
+@pytest.fixture
+def glass(tmp_path, monkeypatch):
+    monkeypatch.setenv("SANE_CONFIG_DIR", str(configure_sane(tmp_path / "sane", "pnm")))
+    return Glass(tmp_path)
+
+
+@pytest.fixture
+def station(site, glass):
+    """A local station that scans `glass` through libsane, at 100 dpi."""
+    from handweb.capture.station_setup import add_station
+
+    return add_station("command", name="Desk", device="pnm:0", dpi=100, options=glass.options)

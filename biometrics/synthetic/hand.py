@@ -1,19 +1,17 @@
 """A generated person's hand, and its scans."""
 
-import io
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import cv2
 import numpy as np
-from PIL import Image, PngImagePlugin
 
 from biometrics.synthetic.anatomy import Anatomy, draw_anatomy
 from biometrics.synthetic.bed import Pixels, place_on_bed
 from biometrics.synthetic.curves import Points
 from biometrics.synthetic.lines import Strokes, draw_finger_lines, draw_palm_lines
-from biometrics.synthetic.mark import MARK
+from biometrics.synthetic.mark import marked_jpeg, marked_png
 from biometrics.synthetic.painting import Look, paint
 from biometrics.synthetic.pose import Pose, lay_down
 
@@ -40,17 +38,10 @@ class SyntheticScan:
     truth: Truth
 
     def png(self) -> bytes:
-        text = PngImagePlugin.PngInfo()
-        text.add_text("Comment", MARK)
-        return self._saved("PNG", pnginfo=text, compress_level=1)
+        return marked_png(self.pixels, self.dpi)
 
     def jpeg(self) -> bytes:
-        return self._saved("JPEG", comment=MARK, quality=92)
-
-    def _saved(self, kind: str, **options: object) -> bytes:
-        file = io.BytesIO()
-        Image.fromarray(self.pixels).save(file, kind, dpi=(self.dpi, self.dpi), **options)
-        return file.getvalue()
+        return marked_jpeg(self.pixels, self.dpi)
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,16 @@ from handweb.accounts.keys import count_call, find_key
 from handweb.accounts.models import ApiKey
 
 
+def bearer_secret(request: Request) -> str | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[ApiKey, ApiKey] | None:
-        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
+        if (secret := bearer_secret(request)) is None:
             return None
-        if key := find_key(secret.strip()):
+        if key := find_key(secret):
             return key, key
         raise AuthenticationFailed("This API key is unknown, or has been revoked.")
 

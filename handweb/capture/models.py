@@ -1,12 +1,20 @@
 import uuid
 from collections.abc import Iterable
+from datetime import timedelta
 
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
+from biometrics.reading import MAX_DPI, MIN_DPI
+from biometrics.scanner import DEFAULT_DPI
 from handweb.jobs.models import Job
+from handweb.policy.models import between
 from handweb.subjects.models import Subject
 from handweb.vault.models import Sealed
+
+OPTION_LINES = r"\A\s*([\w-]+ *=[^\0\r\n]*([\r\n]\s*|\Z))*\Z"
 
 
 class Source(models.TextChoices):
@@ -18,8 +26,39 @@ class Source(models.TextChoices):
 class Station(models.Model):
     """A scanner that staff can pick."""
 
+    class Kind(models.TextChoices):
+        LOCAL = "local", "On the site's computer"
+        REMOTE = "remote", "On another computer"
+        VIRTUAL = "virtual", "Virtual, with synthetic hands"
+
+    SILENCE = timedelta(seconds=10)
+    """A station that says nothing for this long is offline."""
+
     name = models.CharField(max_length=100, unique=True)
-    enabled = models.BooleanField(default=True)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.LOCAL)
+    enabled = models.BooleanField("in use", default=True)
+    device = models.CharField("SANE address", max_length=200, blank=True)
+    model = models.CharField(max_length=200, blank=True)
+    has_twin = models.BooleanField(default=False, help_text="Its computer has two of this model.")
+    dpi = models.PositiveSmallIntegerField(
+        "resolution",
+        default=DEFAULT_DPI,
+        validators=between(MIN_DPI, MAX_DPI),
+        help_text="In dpi. More than 150 takes longer, and a hand has to keep still throughout.",
+    )
+    options = models.TextField(
+        "driver options",
+        max_length=2000,
+        blank=True,
+        validators=[RegexValidator(OPTION_LINES, "Write each option as name=value, on a line.")],
+        help_text="Seldom needed. One name=value a line, by the names that scanimage -A lists.",
+    )
+    key_hash = models.CharField(max_length=64, blank=True)
+    pair_by = models.DateTimeField(null=True, help_text="While set, the key can only pair.")
+    seen_at = models.DateTimeField(null=True)
+    check_scan = models.ForeignKey("Scan", models.SET_NULL, null=True, related_name="+")
+    check_result = models.JSONField(null=True)
+    checked_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["name"]
@@ -27,9 +66,42 @@ class Station(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        if self.kind == self.Kind.LOCAL and not self.device:
+            raise ValidationError({"device": "Give the scanner's address."})
+
+    @property
+    def is_remote(self) -> bool:
+        return self.kind == self.Kind.REMOTE
+
+    @property
+    def is_paired(self) -> bool:
+        return bool(self.key_hash) and self.pair_by is None
+
     @property
     def is_online(self) -> bool:
-        return self.enabled
+        """Whether a scan may be asked for. Only a scan shows whether the scanner itself works."""
+        heard = self.seen_at is not None and timezone.now() - self.seen_at < self.SILENCE
+        return self.enabled and (heard or not self.is_remote)
+
+    @property
+    def driver_options(self) -> dict[str, str]:
+        pairs = (line.partition("=") for line in self.options.splitlines() if line.strip())
+        return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+class FoundScanner(models.Model):
+    """What the capture worker saw when it last looked for scanners."""
+
+    device = models.CharField(max_length=200)
+    model = models.CharField(max_length=200)
+    has_twin = models.BooleanField()
+
+    class Meta:
+        ordering = ["device"]
+
+    def __str__(self) -> str:
+        return self.model
 
 
 class Scan(Sealed):
@@ -60,6 +132,8 @@ class Scan(Sealed):
     progress = models.FloatField(default=0, help_text="Of the scanner, from 0 to 1.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     watched_at = models.DateTimeField(default=timezone.now)
+    claimed = models.BooleanField(default=False, help_text="Its station has started on it.")
+    due_at = models.DateTimeField(null=True, help_text="When its station must next be heard from.")
 
     def __str__(self) -> str:
         return f"Scan {self.pk}"

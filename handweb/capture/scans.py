@@ -7,6 +7,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from biometrics.reading import preview_jpeg, read_scan
+from biometrics.scanner import Fault, ScannerFault
 from biometrics.synthetic import is_synthetic
 from handweb.capture.models import Scan
 from handweb.database import exclusive
@@ -39,6 +40,10 @@ def fail(scan: Scan, problem: str, advice: str) -> None:
             _release(waiting)
 
 
+def fail_with(scan: Scan, fault: ScannerFault) -> None:
+    fail(scan, fault.fault, fault.advice)
+
+
 def cancel(scan: Scan) -> None:
     fail(scan, "cancelled", "The scan was cancelled.")
 
@@ -47,6 +52,15 @@ def watch(scan: Scan) -> None:
     """Note that someone is still waiting for a scan. One that nobody awaits is never started."""
     if scan.state == Scan.State.WAITING:
         Scan.objects.filter(pk=scan.pk).update(watched_at=timezone.now())
+        # Not left to the scheduler, whose worker may be the very station that is down.
+        give_up_if_overdue(scan)
+
+
+def give_up_if_overdue(scan: Scan) -> None:
+    if scan.due_at and scan.due_at < timezone.now():
+        with exclusive():
+            if Scan.objects.filter(pk=scan.pk, due_at__lt=timezone.now()).exists():
+                fail_with(scan, ScannerFault(Fault.OFFLINE))
 
 
 def _still_waiting(scan: Scan) -> Scan | None:

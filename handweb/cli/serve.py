@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> int:
             )
         except OSError as error:
             parser.error(f"The certificate or its key can't be used: {error.strerror}.")
-    elif not _is_loopback(options.host):
+    elif not is_loopback(options.host):
         parser.error("Hands cross a network only under TLS. Give --certificate and --key.")
     return serve(options)
 
@@ -67,7 +67,7 @@ def serve(options: Namespace, first: Sequence[str] = ("prepare",)) -> int:
         return 0
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
