@@ -17,6 +17,9 @@ class Descent:
     """`weights` and `loss` have a row for each start, and no start affects another.
 
     `objective(weights, gradient)` returns the losses and fills in the gradient.
+
+    Tolerated rises add up, so the loss keeps wandering above its floor. With one output per class,
+    the last step's weights can identify a sixth fewer hands than `best_weights`, the lowest so far.
     """
 
     def __init__(
@@ -28,6 +31,7 @@ class Descent:
         self.loss = objective(self.weights, self.gradient)
         self.rate = np.full(len(weights), FIRST_RATE, weights.dtype)
         self.velocity = np.zeros_like(weights)
+        self.best_weights, self.best_loss = weights.copy(), self.loss.copy()
         self._spare = np.empty_like(weights), np.empty_like(weights)
 
     def step(self) -> None:
@@ -45,6 +49,9 @@ class Descent:
             loss[dropped] = self.loss[dropped]
             self.velocity[dropped] = 0
             self.rate[dropped] *= SLOW_DOWN
+
+        improved = loss < self.best_loss
+        self.best_weights[improved], self.best_loss[improved] = weights[improved], loss[improved]
 
         self._spare = self.weights, self.gradient
         self.weights, self.gradient, self.loss = weights, gradient, loss

@@ -19,7 +19,8 @@ EPOCHS_BETWEEN_REPORTS = 50
 class CodedNetwork(Classifier):
     """A tanh network trained to answer each class's codeword, from many random starts.
 
-    The start with the lowest training loss predicts. The defaults are the paper's.
+    Each start keeps the weights that had its lowest training loss, and the lowest of them all
+    predicts. The defaults are the paper's.
 
     Parameters:
         code: one of `codes.CODES`.
@@ -80,13 +81,13 @@ class CodedNetwork(Classifier):
             descent.step()
             curves[epoch - 1] = descent.loss
             if epoch in kept_epochs:
-                kept.append(descent.weights.copy())
+                kept.append(descent.best_weights.copy())
             if epoch % EPOCHS_BETWEEN_REPORTS == 0:
                 progress(epoch / self.epochs)
 
         self.weights_ = np.stack(kept)
         self.loss_curves_ = curves.T
-        self.best_start_ = int(descent.loss.argmin())
+        self.best_start_ = int(descent.best_loss.argmin())
 
     def _compare(self, rows: np.ndarray) -> np.ndarray:
         outputs = self._respond(self.weights_[-1, self.best_start_], rows)

@@ -50,6 +50,20 @@ def test_each_start_keeps_or_drops_its_step_and_adapts_its_own_rate():
     assert descent.gradient[:, 0] == pytest.approx([0.99, 0.99, 1, 1])
 
 
+def test_the_weights_with_the_lowest_loss_are_kept_through_tolerated_rises():
+    losses = iter([1, 0.9, 0.93, 0.96])
+
+    def objective(weights, gradient):
+        gradient[:] = 1
+        return np.array([next(losses)], float)
+
+    descent = Descent(objective, np.zeros((1, 1)))
+    for _ in range(3):
+        descent.step()
+    assert (descent.loss[0], descent.best_loss[0]) == (0.96, 0.9)
+    assert descent.weights[0, 0] < descent.best_weights[0, 0] == pytest.approx(-0.01)
+
+
 def test_a_step_carries_nine_tenths_of_the_last_one():
     def slope(weights, gradient):
         gradient[:] = 1
@@ -64,7 +78,7 @@ def test_a_step_carries_nine_tenths_of_the_last_one():
 def test_the_start_with_the_lowest_loss_predicts():
     network = CodedNetwork(starts=4, epochs=200, random_state=0).fit(ROWS, LABELS)
     assert network.loss_curves_.shape == (4, 200)
-    assert network.best_start_ == network.loss_curves_[:, -1].argmin()
+    assert network.best_start_ == network.loss_curves_.min(axis=1).argmin()
     by_start = list(network.similarity_by_start(ROWS, 200, "mse"))
     assert np.array_equal(by_start[network.best_start_], network.similarity(ROWS))
     assert not np.array_equal(by_start[0], by_start[1])
