@@ -12,6 +12,7 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.timezone import localtime
 
+from biometrics.matching import false_match_rate
 from frontend.paging import Page
 
 register = template.Library()
@@ -106,6 +107,18 @@ def when(moment: datetime | None) -> str:
     return format_html(
         '<time datetime="{}">{}</time>', local.isoformat("T", "seconds"), date(local, "j M Y, H:i")
     )
+
+
+@register.filter
+def odds(score: float) -> str:
+    """The false match rate that a score states, to two figures: "1 in 10,000" for 40."""
+    hands = 1 / false_match_rate(min(score, 90))
+    return "1 in a billion" if score >= 90 else f"1 in {float(f'{hands:.2g}'):,.0f}"
+
+
+@register.filter
+def spaced(code: str) -> str:
+    return code.replace("_", " ")
 
 
 @register.filter

@@ -1,6 +1,7 @@
 """What pages show around a score. It is worked out when asked for, so erasure leaves none."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 from biometrics.extraction import EXTRACTOR_VERSION
 from biometrics.matching.matcher import Explanation
@@ -30,6 +31,11 @@ def explain_attempt(attempt: Attempt) -> Evidence | None:
     if probe is None or attempt.score is None:
         return None
     subject_id = attempt.subject_id or attempt.candidates.values_list("subject", flat=True).first()
+    return explain(probe, subject_id)
+
+
+def explain(probe: StoredTemplate, subject_id: UUID | None) -> Evidence | None:
+    """Compare a scan with a subject's hand of its side, if they have one."""
     enrolled = usable_samples().filter(hand__subject=subject_id, hand__side=probe.side)
     if not (samples := list(enrolled.select_related("scan__measured", "hand__subject"))):
         return None

@@ -37,7 +37,7 @@ document.addEventListener("change", ({ target }) => {
 });
 
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio], [type=range], [type=file])";
-const PRESSED_BY_SPACE = "button, summary, input";
+const PRESSED_BY_SPACE = "button, summary, input:not([type=radio])";
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || dialog.open) return;

@@ -1,0 +1,74 @@
+"""A subject's scores over time, beside other people's, on one scale. Places are percentages."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from handweb.recognition.models import Attempt
+
+BINS_A_GRIDLINE = 5
+
+
+@dataclass(frozen=True)
+class Dot:
+    x: float
+    y: float
+    attempt: Attempt
+
+
+@dataclass(frozen=True)
+class Bar:
+    y: float
+    height: float
+    width: float
+    count: int
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class ScorePlot:
+    gridlines: list[tuple[float, int]]
+    threshold_y: float
+    extrapolated_y: float
+    dots: list[Dot]
+    times: list[tuple[float, datetime]]
+    time_format: str
+    bars: list[Bar]
+
+
+def plot_scores(
+    attempts: Sequence[Attempt], others: Sequence[float], threshold: float, measured_up_to: float
+) -> ScorePlot:
+    highest = max([1.25 * threshold, *others, *(attempt.score or 0 for attempt in attempts)])
+    step = 10 * math.ceil(highest / 60)
+    top = step * (int(highest // step) + 1)
+
+    def y(score: float) -> float:
+        return round(max(100 * (1 - score / top), 0), 2)
+
+    moments = sorted(attempt.created_at for attempt in attempts)
+    span = moments[-1] - moments[0] if moments else timedelta()
+
+    def x(moment: datetime) -> float:
+        return round(6 + 88 * (moment - moments[0]) / span, 2) if span else 50
+
+    counts, edges = np.histogram(others, BINS_A_GRIDLINE * top // step, (0, top))
+    labelled = [moments[0] + span * share for share in (0, 0.5, 1)] if span else moments[:1]
+    return ScorePlot(
+        gridlines=[(y(score), score) for score in range(0, top + 1, step)],
+        threshold_y=y(threshold),
+        extrapolated_y=y(measured_up_to),
+        dots=[Dot(x(attempt.created_at), y(attempt.score or 0), attempt) for attempt in attempts],
+        times=[(x(moment), moment) for moment in labelled],
+        time_format="H:i" if timedelta() < span < timedelta(days=1) else "j M y",
+        bars=[
+            # The few high scores are the ones that matter, so no bar is too short to see.
+            Bar(y(high), y(low) - y(high), max(100 * count / counts.max(), 4), count, low, high)
+            for count, low, high in zip(counts, edges, edges[1:], strict=False)
+            if count
+        ],
+    )
