@@ -1,48 +1,47 @@
 """The creases of the palm and of four fingers, as small maps of line direction.
 
 Each region is cut out in a frame that the landmarks fix, so position, rotation, size and side
-drop out. The thumb is left out, because it rolls.
+drop out. The thumb is left out, because it rolls. Contrast is levelled over a millimetre or two,
+so the many faint wrinkles, which differ most between people, count as much as the deep lines.
 """
 
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Self
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from biometrics.extraction.landmarks import Landmarks
 from biometrics.scan import Scan
 
 REGIONS = ("palm", "index", "middle", "ring", "little")
 
-# Maps are rows × columns of cells. A palm cell is about 2 mm wide on an adult.
-PALM_CELLS = (36, 36)
-FINGER_CELLS = (40, 8)
-CHANNELS = 5
+# Maps are rows × columns of cells, each about 1.5 mm long on an adult.
+PALM_CELLS = (44, 44)
+FINGER_CELLS = (48, 11)
 PIXELS_PER_CELL = 3
+CHANNELS = 4
+"""Cosine and sine of twice a line's angle, and of four times it. The last two stay the same when
+light from the other side turns a dark line bright."""
+LARGEST = 7
+"""Values run from minus this to this, and are stored in four bits."""
 
-LINE_SIGMA = 1.3
-CONTRAST_SIGMA = 8.0
+# Standard deviations of Gaussians, the first three in a crop's pixels and the others in cells.
+LINE_SIGMA = 0.8
+CONTRAST_SIGMA = 1.5
+POOLING_SIGMA = 1.5
+TREND_SIGMA = 3.0
+ENERGY_SIGMA = 0.6
+EDGE_MARGIN = 4
+"""Pixels this near the outline are left out, or it would be read as a crease."""
 
-
-class Placed(Protocol):
-    """The landmarks that fix the crops, in the image's pixels and thumb first."""
-
-    @property
-    def tips(self) -> NDArray: ...
-    @property
-    def valleys(self) -> NDArray: ...
-    @property
-    def bases(self) -> NDArray: ...
-    @property
-    def finger_widths(self) -> NDArray: ...
-
-
-class Outlined(Protocol):
-    @property
-    def contour(self) -> NDArray: ...
-    @property
-    def landmarks(self) -> Placed: ...
+FAINT, CLEAR = 0.003, 0.015
+"""The curvature of log brightness at which skin starts to count, and counts in full. Real hands
+average 0.014 to 0.055."""
+JOINT_PROMINENCE = 4.0
+"""How far the creases at the joints must stand out from the rest of a finger. Real hands give 4.6
+to 18, and the grain of paper or of a sensor 2.7 to 3.7."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +54,14 @@ class Creases:
     """For each of REGIONS, from 0 (nothing to read) to 1."""
 
     def to_bytes(self) -> bytes:
-        return self.quality.astype("<f4").tobytes() + self.palm.tobytes() + self.fingers.tobytes()
+        high, low = np.append(self.palm, self.fingers).reshape(2, -1)
+        return self.quality.astype("<f4").tobytes() + (high << 4 | low & 15).tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         quality = np.frombuffer(data, "<f4", len(REGIONS))
-        cells = np.frombuffer(data, np.int8, offset=quality.nbytes)
+        packed = np.frombuffer(data, np.int8, offset=quality.nbytes)
+        cells = np.concatenate([packed, packed << 4]) >> 4
         split = PALM_CELLS[0] * PALM_CELLS[1] * CHANNELS
         return cls(
             cells[:split].reshape(*PALM_CELLS, CHANNELS),
@@ -69,28 +70,33 @@ class Creases:
         )
 
 
-def read_creases(scan: Scan, contour: NDArray, landmarks: Placed) -> Creases:
-    """Describe the creases inside a hand's contour."""
+def read_creases(scan: Scan, contour: NDArray, landmarks: Landmarks) -> Creases:
+    """Describe the creases inside a hand's contour. A hand without any has no quality."""
     grey = _grey(scan)
-    maps, quality = [], []
-    for frame, cells in _frames(landmarks):
-        size = (cells[1] * PIXELS_PER_CELL, cells[0] * PIXELS_PER_CELL)
-        crop = _crop(grey, scan.reduction, frame, size)
-        cell_map, region_quality = _describe(crop, _skin(contour, frame, size))
-        maps.append(cell_map)
-        quality.append(region_quality)
-    return Creases(maps[0], np.stack(maps[1:]), np.array(quality, np.float32))
+    maps, quality, joints = [], [], []
+    for frame, (rows, columns) in _frames(landmarks):
+        size = (columns * PIXELS_PER_CELL, rows * PIXELS_PER_CELL)
+        smooth = _blur(cv2.log(_crop(grey, scan.reduction, frame, size) + 4), LINE_SIGMA)
+        skin = _skin(contour, frame, size)
+        xx, yy, xy = (cv2.Sobel(smooth, -1, x, y) * skin for x, y in ((2, 0), (0, 2), (1, 1)))
+        directions, contrast = _directions(xx - yy, 2 * xy)
+        if (rows, columns) == FINGER_CELLS:
+            # Everyone has straight lines across the joints. Their bends and forks are personal.
+            directions -= 0.8 * directions.mean(axis=1, keepdims=True)
+            joints.append(_prominence(yy, skin))
+        maps.append(_levelled(directions))
+        quality.append(np.clip((contrast - FAINT) / (CLEAR - FAINT), 0, 1).mean())
+    has_creases = np.median(joints) >= JOINT_PROMINENCE
+    return Creases(maps[0], np.stack(maps[1:]), np.array(quality, np.float32) * has_creases)
 
 
-def crease_crops(scan: Scan, hand: Outlined) -> dict[str, NDArray[np.uint8]]:
-    """The grey picture of each of REGIONS, enlarged and stretched in contrast for people."""
+def crease_crops(scan: Scan, landmarks: Landmarks, pixels_per_cell: int) -> list[NDArray]:
+    """The brightness of each of REGIONS, for people to look at."""
     grey = _grey(scan)
-    crops = {}
-    for name, (frame, cells) in zip(REGIONS, _frames(hand.landmarks), strict=True):
-        crop = _crop(grey, scan.reduction, frame, (cells[1] * 7, cells[0] * 7))
-        dark, light = np.percentile(crop, [2, 99.5])
-        crops[name] = np.interp(crop, [dark, light + 1], [0, 255]).astype(np.uint8)
-    return crops
+    return [
+        _crop(grey, scan.reduction, frame, (columns * pixels_per_cell, rows * pixels_per_cell))
+        for frame, (rows, columns) in _frames(landmarks)
+    ]
 
 
 def _grey(scan: Scan) -> NDArray:
@@ -98,22 +104,26 @@ def _grey(scan: Scan) -> NDArray:
     return cv2.cvtColor(scan.pixels, cv2.COLOR_RGB2GRAY) if scan.pixels.ndim == 3 else scan.pixels
 
 
-def _frames(landmarks: Placed) -> list[tuple[NDArray, tuple[int, int]]]:
+def _frames(landmarks: Landmarks) -> list[tuple[NDArray, tuple[int, int]]]:
     """For each region, the 2×3 affine map from the unit square to the image, and its cells."""
     across = landmarks.valleys[3] - landmarks.valleys[1]
     centre = (landmarks.valleys[3] + landmarks.valleys[1]) / 2
+    # Three estimates of the distance between those valleys err less than one.
+    span = np.hypot(*across)
+    by_length = 0.62 * np.hypot(*(landmarks.tips - landmarks.bases)[1:].T).mean()
+    by_width = 2.45 * landmarks.finger_widths[1:].mean()
+    across = across * np.cbrt(span * by_length * by_width) / span
     down = np.array([-across[1], across[0]])
     handedness = np.sign(down @ (centre - landmarks.tips[2]))
-    down = down * handedness
-    corner = centre - 0.8 * across + 0.1 * down
-    frames = [(np.column_stack([1.6 * across, 1.6 * down, corner]), PALM_CELLS)]
+    palm = np.column_stack([1.8 * across, 1.3 * handedness * down, centre - 0.7 * across])
+    frames = [(palm, PALM_CELLS)]
     for finger in range(1, 5):
         tip = landmarks.tips[finger]
         along = landmarks.bases[finger] - tip
         sideways = handedness * np.array([along[1], -along[0]]) / np.hypot(*along)
         sideways = sideways * 0.8 * landmarks.finger_widths[finger]
-        corner = tip + 0.15 * along - sideways / 2
-        frames.append((np.column_stack([sideways, 0.95 * along, corner]), FINGER_CELLS))
+        corner = tip + 0.25 * along - sideways / 2
+        frames.append((np.column_stack([sideways, 0.85 * along, corner]), FINGER_CELLS))
     return frames
 
 
@@ -135,7 +145,7 @@ def _crop(grey: NDArray, reduction: int, frame: NDArray, size: tuple[int, int]) 
 
 def _skin(contour: NDArray, frame: NDArray, size: tuple[int, int]) -> NDArray:
     """1 where a crop lies far enough inside the outline that its edge isn't read as a crease."""
-    margin = 4
+    margin = EDGE_MARGIN
     to_crop = cv2.invertAffineTransform(_from_pixels(frame, size))
     outline = contour[::3] @ to_crop[:, :2].T + to_crop[:, 2] + margin
     mask = np.zeros((size[1] + 2 * margin, size[0] + 2 * margin), np.uint8)
@@ -144,16 +154,33 @@ def _skin(contour: NDArray, frame: NDArray, size: tuple[int, int]) -> NDArray:
     return mask_inside[margin:-margin, margin:-margin].astype(np.float32)
 
 
-def _describe(crop: NDArray, skin: NDArray) -> tuple[NDArray[np.int8], float]:
-    smooth = cv2.GaussianBlur(np.log(crop + 4), (0, 0), LINE_SIGMA)
-    xx, yy, xy = (cv2.Sobel(smooth, -1, x, y) * skin for x, y in ((2, 0), (0, 2), (1, 1)))
-    strength = np.sqrt((xx - yy) ** 2 + 4 * xy**2) + 1e-6
-    cos, sin = (xx - yy) / strength, 2 * xy / strength
-    scale = cv2.GaussianBlur(strength, (0, 0), CONTRAST_SIGMA) + 1e-3
-    dark = np.sqrt(np.maximum(xx + yy + strength, 0) / scale) * skin
-    channels = cv2.merge(
-        [dark * cos, dark * sin, dark * (cos**2 - sin**2), dark * 2 * cos * sin, (xx + yy) / scale]
-    )
-    pooled = cv2.GaussianBlur(channels, (0, 0), 1.5)[1::PIXELS_PER_CELL, 1::PIXELS_PER_CELL]
-    quality = float(np.clip(strength.mean() / 0.004 - 0.5, 0, 1))
-    return np.clip(pooled * 40, -127, 127).round().astype(np.int8), quality
+def _directions(straight: NDArray, diagonal: NDArray) -> tuple[NDArray, NDArray]:
+    """The cells' CHANNELS, and the contrast around each pixel, from two second derivatives."""
+    strength = np.sqrt(straight**2 + diagonal**2) + 1e-6
+    cos, sin = straight / strength, diagonal / strength
+    contrast = _blur(strength, CONTRAST_SIGMA)
+    weight = np.sqrt(strength / (contrast + 1e-3))
+    channels = [0.8 * cos, 0.8 * sin, cos**2 - sin**2, 2 * cos * sin]
+    centres = slice(PIXELS_PER_CELL // 2, None, PIXELS_PER_CELL)
+    cells = cv2.merge([_blur(weight * c, POOLING_SIGMA)[centres, centres] for c in channels])
+    return cells - _blur(cells, TREND_SIGMA), contrast
+
+
+def _levelled(cells: NDArray) -> NDArray[np.int8]:
+    energy = _blur(np.vecdot(cells, cells), ENERGY_SIGMA)
+    levelled = cells * (LARGEST / np.sqrt(energy + 0.02))[..., None]
+    return np.clip(levelled.round(), -LARGEST, LARGEST).astype(np.int8)
+
+
+def _prominence(yy: NDArray, skin: NDArray) -> float:
+    """The strongest lines across a finger, as a multiple of its usual texture."""
+    across = cv2.GaussianBlur(yy, (0, 0), 3, sigmaY=1.2)[::2, 4:-4:2][skin[::2, 4:-4:2] > 0]
+    if not across.size:
+        return 0
+    strongest = np.sort(across)[int(0.985 * across.size)]
+    return float(strongest / (np.sort(abs(across))[across.size // 2] + 3e-4))
+
+
+def _blur(image: NDArray, sigma: float) -> NDArray:
+    side = 2 * round(3 * sigma) + 1
+    return cv2.GaussianBlur(image, (side, side), sigma)

@@ -43,10 +43,11 @@ class Calibration:
         return cls(arrays["thresholds"], float(arrays["measured_up_to"]))
 
     @classmethod
-    def fit(cls, conditions: Sequence[Impostors]) -> Self:
+    def fit(cls, conditions: Sequence[Impostors], caution: float = 1) -> Self:
         """A calibration that holds under the worst of the conditions.
 
         Beyond the data the tail is taken as exponential, which falls more slowly than a normal one.
+        Thresholds above the median then move `caution` times as far from it.
         """
         pooled = Impostors(*map(np.concatenate, zip(*conditions, strict=True)))
         measured = _measured_thresholds(pooled)
@@ -57,6 +58,7 @@ class Calibration:
         thresholds = np.append(measured, measured[-1] + excess.mean() * e_folds)
         overall = cls(_rising(thresholds), float(LEVELS[len(measured) - 1]))
         worst = np.maximum(overall.thresholds, overall.refit(conditions).thresholds)
+        worst += (caution - 1) * np.maximum(worst - np.median(pooled.raw), 0)
         return cls(worst, overall.measured_up_to)
 
     def refit(self, conditions: Sequence[Impostors]) -> Self:

@@ -1,7 +1,7 @@
 """How alike two hands' creases are, region by region.
 
-Skin stretches, so a region is compared in overlapping patches that may each shift a little.
-Both hands' patches are tapered alike, which makes the comparison the same in both directions.
+Skin stretches, so a region is compared in patches that may each shift a little. Both hands'
+patches are tapered alike, which makes the comparison the same in both directions.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,10 +10,13 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from biometrics.extraction.creases import CHANNELS, Creases
+
+RIPPLE = 0.1
+"""Correlations that swing by this much from shift to shift halve the worth of their peak."""
 
 
 @dataclass(frozen=True)
@@ -21,51 +24,62 @@ class Layout:
     """How maps are cut into patches. Every pair of numbers is rows, then columns, in cells."""
 
     patch: tuple[int, int]
-    stride: tuple[int, int]
     reach: tuple[int, int]
     """The furthest that a patch may shift."""
 
     @cached_property
     def taper(self) -> NDArray[np.float32]:
-        rows, columns = (np.sin(np.pi * (np.arange(n) + 0.5) / n) ** 0.5 for n in self.patch)
+        rows, columns = (np.sin(np.pi * (np.arange(n) + 0.5) / n) ** 0.25 for n in self.patch)
         return np.outer(rows, columns).repeat(CHANNELS).astype(np.float32)
 
     def cut(self, maps: NDArray) -> NDArray[np.float32]:
         """Hands × patches × values, tapered."""
-        windows = sliding_window_view(maps, (*self.patch, CHANNELS), axis=(-3, -2, -1))
-        patches = np.ascontiguousarray(
-            windows[..., :: self.stride[0], :: self.stride[1], :, :, :, :]
-        )
-        return patches.reshape(len(maps), -1, len(self.taper)) * self.taper
+        rows, columns = self.patch
+        tiles = maps.reshape(-1, rows, maps.shape[-2] // columns, columns * CHANNELS).swapaxes(1, 2)
+        patches = tiles.astype(np.float32, order="C").reshape(len(maps), -1, len(self.taper))
+        patches *= self.taper
+        return patches
 
-    def correlate(self, probe: NDArray, samples: NDArray) -> NDArray[np.float32]:
-        """Patches × shifts down × shifts across × samples."""
+    def peaks(self, probe: NDArray, samples: NDArray) -> NDArray[np.float32]:
+        """Patches × samples: how far the best shift's correlation stands above the others.
+
+        Skin that has only a few bold lines, or a regular weave, correlates well with anything of
+        its kind at many shifts. Judging the peak by the rest keeps strangers low on any scanner.
+        """
         (rows, columns), (down, across) = self.patch, self.reach
-        padded = np.zeros((len(probe), rows + 2 * down, columns + 2 * across, CHANNELS), np.float32)
-        padded[:, down : down + rows, across : across + columns] = probe.reshape(
-            -1, rows, columns, CHANNELS
-        )
-        shifted = sliding_window_view(padded, (rows, columns, CHANNELS), axis=(1, 2, 3))
-        products = shifted.reshape(len(probe), -1, probe.shape[1]) @ samples.transpose(1, 2, 0)
-        return products.reshape(len(probe), 2 * down + 1, 2 * across + 1, -1)
+        padded = np.zeros((rows + 2 * down, columns + 2 * across, CHANNELS), np.float32)
+        inner = padded[down : down + rows, across : across + columns]
+        shifts = (2 * down + 1, 2 * across + 1)
+        shifted = as_strided(padded, shifts + inner.shape, padded.strides[:2] + padded.strides)
+        unfolded = np.empty(shifted.shape, np.float32)
+        matrix = unfolded.reshape(-1, inner.size)
+        surface = np.empty((len(probe), len(matrix), len(samples)), np.float32)
+        # One patch at a time, so that its shifted copies stay in the processor's cache.
+        for at, patch in enumerate(probe):
+            inner[:] = patch.reshape(inner.shape)
+            unfolded[:] = shifted
+            np.matmul(matrix, samples[:, at].T, out=surface[at])
+        surface -= surface.mean(axis=1, keepdims=True)
+        ripple = np.sqrt((surface**2).mean(axis=1))
+        return surface.max(axis=1) / (1 + ripple / RIPPLE)
 
 
-PALM = Layout(patch=(16, 16), stride=(10, 10), reach=(3, 3))
-FINGER = Layout(patch=(24, 8), stride=(16, 8), reach=(3, 1))
+PALM = Layout(patch=(22, 22), reach=(4, 4))
+FINGER = Layout(patch=(24, 11), reach=(3, 2))
 
 
 @dataclass(frozen=True, eq=False)
 class CreaseModel:
     """The patterns that all hands share, which therefore say nothing of who it is."""
 
-    palm: NDArray[np.float32]
-    fingers: NDArray[np.float32]
+    palm: NDArray[np.float16]
+    fingers: NDArray[np.float16]
 
     @classmethod
     def fit(cls, creases: Sequence[Creases], weights: NDArray) -> Self:
         palm = np.average([c.palm for c in creases], axis=0, weights=weights)
         fingers = np.average([c.fingers for c in creases], axis=0, weights=weights)
-        return cls(palm.astype(np.float32), fingers.astype(np.float32))
+        return cls(palm.astype(np.float16), fingers.astype(np.float16))
 
     def to_arrays(self) -> dict[str, NDArray]:
         return {"palm": self.palm, "fingers": self.fingers}
@@ -81,16 +95,16 @@ class CreaseModel:
     def prepare(self, creases: Sequence[Creases]) -> dict[str, NDArray]:
         palm, fingers = self._common
         return {
-            "palm": _own(PALM.cut(np.stack([c.palm for c in creases])), palm),
-            "fingers": _own(FINGER.cut(np.stack([c.fingers for c in creases])), fingers),
-            "quality": np.stack([c.quality for c in creases]),
+            "palm": _own(PALM.cut(np.array([c.palm for c in creases])), palm),
+            "fingers": _own(FINGER.cut(np.array([c.fingers for c in creases])), fingers),
+            "quality": np.array([c.quality for c in creases]),
         }
 
 
 def similarities(probe: Mapping[str, NDArray], samples: Mapping[str, NDArray]) -> NDArray:
-    """Regions × samples, each from about 0 to 1, against a batch of one."""
-    palm = PALM.correlate(probe["palm"][0], samples["palm"]).max(axis=(1, 2)).mean(axis=0)
-    fingers = FINGER.correlate(probe["fingers"][0], samples["fingers"]).max(axis=(1, 2))
+    """Regions × samples, against a batch of one."""
+    palm = PALM.peaks(probe["palm"][0], samples["palm"]).mean(axis=0)
+    fingers = FINGER.peaks(probe["fingers"][0], samples["fingers"])
     return np.vstack([palm, fingers.reshape(4, -1, len(palm)).mean(axis=1)])
 
 
@@ -100,5 +114,5 @@ def _own(patches: NDArray, common: NDArray) -> NDArray:
 
 
 def _unit(patches: NDArray) -> NDArray:
-    patches /= np.sqrt(np.vecdot(patches, patches) + 1)[..., None]
+    patches *= (np.vecdot(patches, patches) + 1)[..., None] ** -0.5
     return patches

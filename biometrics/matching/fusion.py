@@ -1,28 +1,71 @@
-"""How much each part of a hand counts."""
+"""How much each part of a hand counts.
+
+Every part is first put in standard deviations above what strangers score. Their weighted sum is
+scaled so that strangers keep that unit spread whichever parts could be read, so a part that is
+hidden or spoilt takes away its own evidence and no more.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from biometrics.extraction.creases import REGIONS
+
+PARTS = ("shape", *REGIONS)
+
+# A wrong dpi or a bent finger can make shape look as unlike as it pleases, and a cut-out as alike.
+LOWEST = -1.5
+HIGHEST = np.array([6.0, *[np.inf] * len(REGIONS)])[:, None]
+LEAST_SPREAD = 0.75
+"""One readable finger is not scaled up into a whole hand."""
+EASY = 8.0
+"""Pairs further above strangers than this match under any weights, so they teach little."""
+
 
 @dataclass(frozen=True, eq=False)
 class Fusion:
+    """One number for each of PARTS. Arguments are parts × pairs."""
+
     centres: NDArray
+    spreads: NDArray
     weights: NDArray
+    """Their squares sum to 1."""
 
     def evidence(self, similarities: NDArray, quality: NDArray) -> NDArray:
-        return (similarities - self.centres[:, None]) * self.weights[:, None] * quality
+        """Each part's share of a pair's raw evidence."""
+        deviations = (similarities - self.centres[:, None]) / self.spreads[:, None]
+        weights = self.weights[:, None] * quality
+        spread = np.maximum(np.sqrt((weights**2).sum(axis=0)), LEAST_SPREAD)
+        return np.clip(deviations, LOWEST, HIGHEST) * weights / spread
 
     @classmethod
-    def fit(cls, impostors: NDArray) -> Self:
-        return cls(impostors.mean(axis=1), np.array([1, 2, 0.7, 0.7, 0.7, 0.7]) / impostors.std(1))
+    def fit(cls, genuine: NDArray, impostors: NDArray) -> Self:
+        """The weights that lift the weakest genuine pairs furthest above strangers.
+
+        That is Fisher's discriminant against strangers' covariance, repeated with the pairs
+        that it serves worst counting most.
+        """
+        centres, high = np.percentile(impostors, [50, 97.7], axis=1)
+        spreads = (high - centres) / 2
+        own, others = (
+            np.clip((pairs - centres[:, None]) / spreads[:, None], LOWEST, HIGHEST)
+            for pairs in (genuine, impostors)
+        )
+        covariance = np.cov(others) + 0.05 * np.eye(len(PARTS))
+        weights = np.ones(len(PARTS)) / np.sqrt(len(PARTS))
+        for _ in range(30):
+            attention = np.exp(-(weights @ own) / (EASY / 2))
+            best = np.maximum(np.linalg.solve(covariance, own @ attention), 1e-9)
+            weights += 0.3 * best / np.linalg.norm(best)
+            weights /= np.linalg.norm(weights)
+        return cls(centres, spreads, weights)
 
     def to_arrays(self) -> dict[str, NDArray]:
-        return {"centres": self.centres, "weights": self.weights}
+        return asdict(self)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray]) -> Self:
-        return cls(arrays["centres"], arrays["weights"])
+        return cls(arrays["centres"], arrays["spreads"], arrays["weights"])

@@ -46,6 +46,8 @@ class Matcher(ABC):
     """Scores are −10·log10 of the false match rate, finite, and the same in both directions."""
 
     name: ClassVar[str]
+    caution: ClassVar[float] = 1.0
+    """How much further than in the fit strangers are assumed to stray on an unseen scanner."""
 
     def __init__(self, parameters: Parameters) -> None:
         self.parameters = parameters

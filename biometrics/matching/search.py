@@ -14,7 +14,7 @@ SHORTLIST = 100
 def search_vector(samples: Sequence[Template], parameters: Parameters) -> NDArray[np.float32]:
     """One hand's samples in a few hundred numbers."""
     own = np.mean([s.creases.palm for s in samples], axis=0) - parameters.creases.palm
-    vector = own.reshape(9, 4, 9, 4, -1).mean(axis=(1, 3)).ravel()
+    vector = own.reshape(11, 4, 11, 4, -1).mean(axis=(1, 3)).ravel()
     return (vector / np.linalg.norm(vector)).astype(np.float32)
 
 

@@ -2,14 +2,16 @@
 
 import struct
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from biometrics.extraction import EXTRACTOR_VERSION, MEASUREMENTS, Hand, Side
+from biometrics.extraction import EXTRACTOR_VERSION, MEASUREMENTS, Hand, Side, extract
 from biometrics.extraction.creases import Creases
 from biometrics.extraction.shape import Shape
+from biometrics.reading import read_scan
 
 # Extractor version, whether the hand is a left one, and the length of the shape.
 HEADER = struct.Struct("<H?H")
@@ -36,6 +38,11 @@ class Template:
         measurements = np.array([hand.measurements[name] for name in MEASUREMENTS], np.float32)
         points = hand.upright_points.astype(np.float32)
         return cls(EXTRACTOR_VERSION, hand.side, measurements, points, hand.shape, hand.creases)
+
+    @classmethod
+    def read(cls, image: bytes | Path, dpi: float | None = None) -> Self:
+        """From an image file, or raise Unusable. Give `dpi` only if it is known to be true."""
+        return cls.of(extract(read_scan(image, dpi)))
 
     @property
     def absolute(self) -> bool:

@@ -9,10 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from biometrics.extraction import extract
 from biometrics.matching import DEFAULT_THRESHOLD, MATCHERS, Fused, Parameters, Template
 from biometrics.problems import Unusable
-from biometrics.reading import read_scan
 from handweb.cli import options
 
 
@@ -43,7 +41,7 @@ def main(arguments: list[str]) -> int:
     refusals: dict[Path, Unusable] = {}
     for path in paths:
         try:
-            templates[path] = Template.of(extract(read_scan(path, given.dpi)))
+            templates[path] = Template.read(path, given.dpi)
         except Unusable as refusal:
             refusals[path] = refusal.with_traceback(None)
     scores = MATCHERS[given.method](parameters).pair_scores(list(templates.values()))
