@@ -62,6 +62,11 @@ class Enrolment(models.Model):
         return self.takes.filter(verdict__in=Take.KEPT)
 
     @property
+    def fewest(self) -> int:
+        """How many good scans it can finish with. One that completes a visit may want just one."""
+        return min(MIN_SCANS, self.wanted)
+
+    @property
     def side(self) -> str:
         """The hand that is being enrolled, or an empty string while that is still open."""
         return self.expected_side or self.kept_takes().values_list("side", flat=True).first() or ""

@@ -59,7 +59,7 @@ def enrol_uploads(
 ) -> Enrolment:
     """Enrol from images that are all there already: either every one of them, or none."""
     with receiving(uploads, subject) as scans:
-        enrolment = open_with_scans(subject, scans, actor, **options)
+        enrolment = open_with_scans(subject, Scan.objects.bulk_create(scans), actor, **options)
         enrolment.job = enqueue("enrol_uploads", enrolment.pk, actor=actor)
         enrolment.save(update_fields=["job"])
     return enrolment
@@ -68,11 +68,11 @@ def enrol_uploads(
 def open_with_scans(
     subject: Subject, scans: Sequence[Scan], actor: str, **options: Any
 ) -> Enrolment:
-    """Save received scans as the takes of an enrolment that has no operator."""
+    """Make the subject's saved scans the takes of an enrolment that has no operator."""
     enrolment = open_session(
         subject, actor, len(scans), state=State.CHECKING, in_one_go=True, **options
     )
-    for scan in Scan.objects.bulk_create(scans):
+    for scan in scans:
         _new_take(enrolment, scan)
     return enrolment
 
@@ -100,8 +100,8 @@ def finish(enrolment: Enrolment, actor: str) -> None:
         require_recognisable(enrolment.subject)
         if enrolment.takes.filter(verdict=Verdict.PENDING).exists():
             raise Refused("scan_pending", "Wait for the verdict on the last scan.")
-        if (kept := enrolment.kept_takes().count()) < MIN_SCANS:
-            message = f"An enrolment needs {MIN_SCANS} good scans, and this one has {kept}."
+        if (kept := enrolment.kept_takes().count()) < enrolment.fewest:
+            message = f"This enrolment has {kept} of the {enrolment.fewest} good scans it needs."
             raise Refused("too_few_scans", message)
         start_check(enrolment, actor)
 

@@ -25,15 +25,15 @@ def judge(take: Take, measurement: Measurement, matcher: Matcher) -> None:
     try:
         if measurement.stored is None:
             raise Refused(measurement.scan.problem, measurement.scan.advice)
-        take.side = measurement.stored.side
-        _judge_hand(take, measurement.stored, matcher)
+        judge_hand(take, measurement.stored, matcher)
     except Refused as refusal:
         take.verdict, take.problem, take.advice = Verdict.REFUSED, refusal.code, refusal.message
     take.save(force_update=True)
 
 
-def _judge_hand(take: Take, new: StoredTemplate, matcher: Matcher) -> None:
-    enrolment = take.enrolment
+def judge_hand(take: Take, new: StoredTemplate, matcher: Matcher) -> None:
+    """Accept or flag a take without saving it, or refuse."""
+    enrolment, take.side = take.enrolment, new.side
     kept = list(
         StoredTemplate.objects.filter(scan__take__in=enrolment.kept_takes())
         .select_related("scan__take")
@@ -58,7 +58,7 @@ def _judge_hand(take: Take, new: StoredTemplate, matcher: Matcher) -> None:
     take.score = matcher.score(new.template, trusted) if trusted else None
 
     take.verdict = Verdict.ACCEPTED
-    if take.score is not None and take.score < SAME_HAND:
+    if matches_badly(take.score):
         if not enrolment.keeps_poor_matches:
             raise Refused(
                 "different_hand",
@@ -70,6 +70,11 @@ def _judge_hand(take: Take, new: StoredTemplate, matcher: Matcher) -> None:
     elif any(_lay_still(old, new) for old in kept):
         take.problem = "not_lifted"
         take.advice = "The hand hasn't moved since an earlier scan. Lift it between scans."
+
+
+def matches_badly(score: float | None) -> bool:
+    """A hand's first scan has no score."""
+    return score is not None and score < SAME_HAND
 
 
 def _is_repeated(enrolment: Enrolment, new: StoredTemplate, kept: list[StoredTemplate]) -> bool:

@@ -54,6 +54,12 @@ def still_there(subject: Subject) -> Subject:
 
 def check_subject(subject: Subject) -> None:
     """Refuse a subject that can't be saved as it is."""
+    check_fields(subject)
+    if Subject.objects.with_code(subject.code).exclude(pk=subject.pk).exists():
+        raise Refused("code_taken", "Another subject already has this code.")
+
+
+def check_fields(subject: Subject) -> None:
     try:
         subject.clean_fields()
     except ValidationError as error:
@@ -64,5 +70,3 @@ def check_subject(subject: Subject) -> None:
         raise Refused("invalid", " ".join(problems), HTTPStatus.BAD_REQUEST) from None
     if subject.birth_year and subject.birth_year > timezone.now().year:
         raise Refused("invalid", "The birth year is in the future.", HTTPStatus.BAD_REQUEST)
-    if Subject.objects.with_code(subject.code).exclude(pk=subject.pk).exists():
-        raise Refused("code_taken", "Another subject already has this code.")
