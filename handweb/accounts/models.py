@@ -1,4 +1,5 @@
 from django.contrib.auth.models import AbstractUser
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
@@ -24,7 +25,9 @@ class ApiKey(models.Model):
     role = models.CharField(max_length=10, choices=Role)
     prefix = models.CharField(max_length=12, help_text="The key's start, to tell keys apart.")
     hash = models.CharField(max_length=64, unique=True)
-    calls_per_minute = models.PositiveIntegerField()
+    calls_per_minute = models.PositiveIntegerField(
+        validators=[MinValueValidator(1), MaxValueValidator(1_000_000)]
+    )
     created_at = models.DateTimeField(default=timezone.now)
     revoked_at = models.DateTimeField(null=True)
     last_minute_used = models.DateTimeField(null=True)

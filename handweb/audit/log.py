@@ -1,5 +1,6 @@
 """Appending to the audit log."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.utils import timezone
@@ -19,21 +20,31 @@ def record(actor: str, action: str, subject: UUID | None = None, **details: obje
     Entries are kept for good, so `details` may hold ids, counts and codes of ours, and never a
     name, a subject's code or anything else that a person typed.
     """
+    return record_each(actor, action, [subject], **details)[0]
+
+
+def record_each(
+    actor: str, action: str, subjects: Iterable[UUID | None], **details: object
+) -> list[Entry]:
+    """Append the same entry for each of several subjects."""
+    # As text, a value comes back from either database's JSON exactly as it was hashed.
+    texts = {name: str(value) for name, value in details.items() if value is not None}
     with exclusive():
-        sequence, previous_hash = Entry.objects.values_list("sequence", "hash").first() or (0, "")
-        entry = Entry(
-            sequence=sequence + 1,
-            at=timezone.now(),
-            actor=actor,
-            action=action,
-            subject=subject,
-            # As text, a value comes back from either database's JSON exactly as it was hashed.
-            details={name: str(value) for name, value in details.items() if value is not None},
-        )
-        entry.hash = entry.hash_after(previous_hash)
-        entry.signature = sign(entry.hash)
-        entry.save(force_insert=True)
-    return entry
+        last, previous_hash = end_of_chain()
+        entries, now = [], timezone.now()
+        for sequence, subject in enumerate(subjects, last + 1):
+            entry = Entry(
+                sequence, at=now, actor=actor, action=action, subject=subject, details=texts
+            )
+            entry.hash = previous_hash = entry.hash_after(previous_hash)
+            entry.signature = sign(entry.hash)
+            entries.append(entry)
+        return Entry.objects.bulk_create(entries)
+
+
+def end_of_chain() -> tuple[int, str]:
+    """The last entry's number and hash."""
+    return Entry.objects.values_list("sequence", "hash").first() or (0, "")
 
 
 def sign(entry_hash: str) -> str:

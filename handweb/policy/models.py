@@ -14,7 +14,16 @@ def between(lowest: float, highest: float) -> list[Any]:
 
 
 # At 20, one stranger in a hundred is accepted.
-THRESHOLD_RANGE = between(20, 100)
+LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 20, 100
+THRESHOLD_RANGE = between(LOWEST_THRESHOLD, HIGHEST_THRESHOLD)
+RETENTION_PERIODS = [
+    "subject_retention_days",
+    "lapsed_consent_days",
+    "probe_retention_days",
+    "stranger_retention_days",
+]
+EDITABLE = ["threshold", "scans_per_enrolment", "keep_images", *RETENTION_PERIODS, "idle_minutes"]
+"""The deciding method is chosen with the models, which know whether it has been trained."""
 
 
 class Policy(models.Model):
@@ -27,12 +36,15 @@ class Policy(models.Model):
         help_text="The score that a verification must reach. 40 admits at most 1 in 10,000.",
     )
     scans_per_enrolment = models.PositiveSmallIntegerField(
-        default=4, validators=between(MIN_SCANS, MAX_SCANS)
+        default=4,
+        validators=between(MIN_SCANS, MAX_SCANS),
+        help_text="More scans take longer, and mean fewer false rejections later.",
     )
     keep_images = models.BooleanField(
         default=True,
-        help_text="Without its images, everyone must enrol again when an upgrade changes the "
-        "extractor, and studies can't be exported.",
+        help_text="Switching this off deletes every image that is kept already. Recognition goes "
+        "on, but everyone must enrol again when an upgrade changes how hands are measured, staff "
+        "see only outlines, and studies can't be exported.",
     )
     subject_retention_days = models.PositiveIntegerField(
         "days to keep a subject after their last use", default=3 * 365, validators=between(1, 36500)
@@ -47,7 +59,10 @@ class Policy(models.Model):
         "days to keep a scan that matched", default=30, validators=between(0, 36500)
     )
     stranger_retention_days = models.PositiveIntegerField(
-        "days to keep a scan that matched nobody", default=1, validators=between(0, 36500)
+        "days to keep a scan that matched nobody",
+        default=1,
+        validators=between(0, 36500),
+        help_text="It may be a stranger's, who never consented. Refused scans go with these.",
     )
     idle_minutes = models.PositiveIntegerField(
         "idle minutes before signing out", default=30, validators=between(2, 1440)

@@ -33,7 +33,9 @@ class Receipt(models.Model):
     at = models.DateTimeField(default=timezone.now, db_index=True)
     removed = models.JSONField(help_text="How many rows of each kind were deleted.")
     entry = models.PositiveBigIntegerField(help_text="Its number in the audit log.")
-    flushed = models.BooleanField(default=False, db_index=True)
+    flushed = models.BooleanField(
+        default=False, db_index=True, help_text="Whether the database's files have been scrubbed."
+    )
 
     class Meta:
         ordering = ["-at"]

@@ -1,9 +1,12 @@
 """Noticing that someone's scores are sinking, before they are turned away."""
 
 from statistics import median
+from typing import Any
 
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from handweb.gallery.models import Sample
 from handweb.recognition.models import Attempt
 from handweb.subjects.models import Subject
 
@@ -15,7 +18,7 @@ LOST = 0.5
 LEAST_FALL = 5
 
 
-def is_sinking(scores: list[float], threshold: float) -> bool:
+def is_sinking(scores: list[Any], threshold: float) -> bool:
     """Whether scores, newest first, have fallen. Medians, so that one bad placement is no trend."""
     if len(scores) < 2 * RECENT:
         return False
@@ -25,12 +28,23 @@ def is_sinking(scores: list[float], threshold: float) -> bool:
 
 def note_trend(attempt: Attempt) -> None:
     """Judge the subject's trend as each attempt is saved, so that no page has to read them all."""
-    if attempt.subject is None or attempt.threshold is None or attempt.score is None:
+    subject, threshold = attempt.subject, attempt.threshold
+    if subject is None or threshold is None:
         return
     # Methods agree on what a score means for strangers, but not on how high the owner gets.
-    alike = attempt.subject.attempts.filter(method=attempt.method, score__gte=PLAUSIBLY_THEIRS)
-    scores = list(alike.values_list("score", flat=True)[: RECENT + EARLIER])
-    sinking = is_sinking(scores, attempt.threshold)  # type: ignore[arg-type]
-    if sinking or attempt.subject.sinking_at:
-        since = attempt.subject.sinking_at or timezone.now()
-        Subject.objects.filter(pk=attempt.subject.pk).update(sinking_at=since if sinking else None)
+    alike = subject.attempts.filter(method=attempt.method, score__gte=PLAUSIBLY_THEIRS)
+    scores = alike.values_list("score", flat=True)
+    sinking = is_sinking(list(scores[: RECENT + EARLIER]), threshold)
+    if sinking and (newest := Sample.objects.filter(hand__subject=subject).last()):
+        since_enrolment = scores.filter(created_at__gt=newest.scan.created_at)
+        sinking = is_sinking(list(since_enrolment[: RECENT + EARLIER]), threshold)
+    if sinking or subject.sinking_at:
+        Subject.objects.filter(pk=subject.pk).update(sinking_at=timezone.now() if sinking else None)
+
+
+def sinking_subjects() -> QuerySet[Subject]:
+    """Those whose scores are sinking, and who haven't been scanned anew since."""
+    newer = Sample.objects.filter(
+        hand__subject=OuterRef("pk"), scan__created_at__gt=OuterRef("sinking_at")
+    )
+    return Subject.objects.filter(~Exists(newer), sinking_at__isnull=False)

@@ -8,11 +8,14 @@ from django.utils import timezone
 from handweb.audit.log import SYSTEM, record
 from handweb.database import exclusive
 from handweb.errors import Refused
+from handweb.policy.models import Policy
 from handweb.subjects.models import Consent, Notice, Subject
 from handweb.subjects.register import still_there
 
 MONTH = timedelta(days=365.25 / 12)
 GENERAL_ORGANISATION = "The organisation that runs this site"
+WORDING = ["organisation", "purpose", "term_months", "contact"]
+STATED_SETTINGS = ["keep_images", "subject_retention_days"]
 
 
 def current_notice() -> Notice:
@@ -33,15 +36,25 @@ def publish_notice(
     actor: str, *, organisation: str, purpose: str, term_months: int, contact: str
 ) -> Notice:
     with exclusive():
+        policy = Policy.current()
         notice = Notice.objects.create(
             version=Notice.objects.count() + 1,
             organisation=organisation,
             purpose=purpose,
             term_months=term_months,
             contact=contact,
+            keep_images=policy.keep_images,
+            subject_retention_days=policy.subject_retention_days,
         )
         record(actor, "notice.published", version=notice.version)
     return notice
+
+
+def restate_notice(policy: Policy, actor: str) -> None:
+    """Publish the same words again if the settings that the notice states have changed."""
+    notice = Notice.objects.first()
+    if notice and any(getattr(notice, name) != getattr(policy, name) for name in STATED_SETTINGS):
+        publish_notice(actor, **{name: getattr(notice, name) for name in WORDING})
 
 
 def record_consent(

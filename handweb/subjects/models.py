@@ -127,6 +127,9 @@ class Notice(models.Model):
         "months that a consent lasts", validators=between(1, 1200)
     )
     contact = models.CharField(max_length=200, help_text="Whom to ask for a copy or for erasure.")
+    # The settings that the notice states, as they were. Changing them publishes a new version.
+    keep_images = models.BooleanField()
+    subject_retention_days = models.PositiveIntegerField()
     published_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

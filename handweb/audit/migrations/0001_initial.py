@@ -9,7 +9,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("jobs", "__first__"),
+        ("jobs", "0001_initial"),
     ]
 
     operations = [
