@@ -3,8 +3,9 @@
 import os
 import secrets
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import dj_database_url
 
@@ -61,7 +62,6 @@ INSTALLED_APPS = [
     "django_filters",
     "django_htmx",
     "drf_spectacular",
-    "drf_spectacular_sidecar",
     "rest_framework",
 ]
 
@@ -110,6 +110,8 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+    if "DATABASE_PASSWORD_FILE" in os.environ:
+        DATABASES["default"]["PASSWORD"] = Path(os.environ["DATABASE_PASSWORD_FILE"]).read_text()
 else:
     DATABASES = {
         "default": {
@@ -135,6 +137,9 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 # Django's other handler would leave a hand in the clear in a temporary file.
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 MAX_REQUEST_BYTES = FILE_UPLOAD_MAX_MEMORY_SIZE = 512 * 2**20
+# An imported folder comes as one request, with a field for each file's path.
+DATA_UPLOAD_MAX_NUMBER_FILES = 5000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = DATA_UPLOAD_MAX_NUMBER_FILES + 100
 
 # Signing in
 
@@ -195,14 +200,14 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],  # Choices stay beside their fields, not in shared components.
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
 }
 
 # Celery
 
 CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{DATA / 'broker.sqlite3'}"
+if "REDIS_PASSWORD_FILE" in os.environ:
+    _password = quote(Path(os.environ["REDIS_PASSWORD_FILE"]).read_text(), safe="")
+    CELERY_BROKER_URL = CELERY_BROKER_URL.replace("://", f"://:{_password}@", 1)
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_IGNORE_RESULT = True

@@ -101,6 +101,16 @@ class LiveSite:
         with suppress(requests.ConnectionError):
             return Api(self, "").get(f"{self.url}/healthz").ok
 
+    def process_groups(self):
+        return [self.process.pid]
+
+    def pids(self, words=""):
+        """This site's own processes whose command holds the words."""
+        table = subprocess.check_output(["ps", "-Aww", "-o", "pid=,pgid=,args="], text=True)
+        rows = (line.split(maxsplit=2) for line in table.splitlines())
+        groups = self.process_groups()
+        return [int(pid) for pid, group, args in rows if int(group) in groups and words in args]
+
     def run(self, *arguments, check=True, **options):
         """Run another `handweb` command on this site."""
         result = subprocess.run(

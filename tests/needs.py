@@ -22,6 +22,7 @@ NEEDS = {
     "chromium": (lambda: CHROMIUM, "Chromium is not on the PATH"),
     "libsane": (lambda: ctypes.util.find_library("sane"), "libsane is not installed"),
     "redis": (lambda: shutil.which("redis-server"), "redis-server is not on the PATH"),
+    "compose": (lambda: shutil.which("docker-compose"), "docker-compose is not on the PATH"),
     "postgresql": (lambda: INITDB, "PostgreSQL's initdb was not found"),
 }
 

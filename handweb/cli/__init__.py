@@ -18,10 +18,12 @@ STANDALONE = {
 SITE = {
     "apikey": "Print a new API key.",
     "dataset": "Register a folder of labelled images for evaluations on the site.",
+    "import": "Import subjects from a table, or enrol them from a folder or archive.",
     "backup": "Write the whole site to one file.",
     "restore": "Bring a backup back.",
     "doctor": "Check the database, broker, workers, scanners, key and files.",
     "rotatekey": "Replace the site's encryption key.",
+    "resetpassword": "Print a link with which a member of staff sets a new password.",
     "help": "List every other command of the site.",
 }
 

@@ -37,7 +37,8 @@ def admit(enrolment: Enrolment, check: DuplicateCheck, actor: str) -> None:
     if conflicts := check.conflicts(enrolment):
         Conflict.objects.bulk_create(conflicts)
         advice = "This hand seems to be enrolled under another subject. An administrator decides."
-        return end(enrolment, actor, State.HELD, "duplicate", advice)
+        end(enrolment, actor, State.HELD, "duplicate", advice)
+        return
     if not check.is_complete and outdated_hands().exclude(subject=subject).exists():
         raise Refused(
             "rebuilding",

@@ -67,7 +67,8 @@ def send(job: Job) -> None:
 def _publish(job: Job) -> None:
     run_job = app.tasks["handweb.run_job"]
     if _inline.get() and job.queue == Queue.RECOGNITION:
-        return run_job(str(job.pk))
+        run_job(str(job.pk))
+        return
     try:
         run_job.apply_async(
             [str(job.pk)], queue=str(job.queue), time_limit=TIME_LIMITS[Queue(job.queue)]

@@ -6,7 +6,6 @@ a lockout, the same picture sent twice) is checked by `conclude`, as the decisio
 
 import math
 from dataclasses import dataclass
-from uuid import UUID
 
 from django.utils import timezone
 
@@ -22,7 +21,7 @@ from handweb.recognition.lockouts import active_lockout, count_failure
 from handweb.recognition.models import Attempt, Candidate, Lockout
 from handweb.subjects.consent import require_recognisable
 from handweb.subjects.models import Subject
-from handweb.training.deciding import current_decider
+from handweb.training.deciding import VETOED, current_decider
 
 Decision = Attempt.Decision
 
@@ -38,8 +37,8 @@ ENROL_AGAIN = "This hand's templates couldn't be rebuilt after an upgrade. Enrol
 @dataclass(frozen=True)
 class Comparison:
     hits: list[Hit]
-    vetoed: set[UUID]
-    """Subjects whose match the deciding classifier doesn't confirm."""
+    is_confirmed: bool
+    """False if a deciding classifier doesn't agree to the best hit."""
     gap: Refused | None
     """Why the lack of a match would prove nothing."""
 
@@ -69,9 +68,8 @@ def compare_probe(attempt: Attempt, probe: Template) -> Comparison:
         hits, attempt.gallery_size = found.hits, found.gallery_size
         attempt.threshold = search_threshold(found.gallery_size, policy)
         gap = None if found.is_complete else Refused("rebuilding", REBUILDING)
-    leaders = [hit.subject_id for hit in hits[:CANDIDATES_SHOWN]]
-    vetoed = {subject_id for subject_id in leaders if not decider.confirms(probe, subject_id)}
-    return Comparison(hits[:CANDIDATES_SHOWN], vetoed, gap)
+    is_confirmed = not hits or decider.confirms(probe, hits[0].subject_id)
+    return Comparison(hits[:CANDIDATES_SHOWN], is_confirmed, gap)
 
 
 def conclude(attempt: Attempt, scan: Scan, comparison: Comparison | None) -> None:
@@ -88,7 +86,8 @@ def conclude(attempt: Attempt, scan: Scan, comparison: Comparison | None) -> Non
         decide = _verify if attempt.kind == Attempt.Kind.VERIFY else _identify
         decide(attempt, scan, comparison)
     except Refused as refusal:
-        return ask_for_retry(attempt, refusal.code, refusal.message)
+        ask_for_retry(attempt, refusal.code, refusal.message)
+        return
     if attempt.decision == Decision.MATCH:
         UsedImage.objects.create(subject_id=attempt.subject_id, digest=scan.digest)
         Subject.objects.filter(pk=attempt.subject_id).update(last_used_at=timezone.now())
@@ -109,7 +108,7 @@ def _verify(attempt: Attempt, scan: Scan, comparison: Comparison) -> None:
         raise comparison.gap
     attempt.score = comparison.hits[0].score if comparison.hits else 0.0
     attempt.threshold = subject.threshold or attempt.threshold
-    if attempt.score >= attempt.threshold and subject.pk not in comparison.vetoed:
+    if _is_match(attempt, attempt.score, comparison):
         attempt.decision = Decision.MATCH
         Lockout.objects.filter(subject=subject).delete()
     else:
@@ -130,7 +129,7 @@ def _identify(attempt: Attempt, scan: Scan, comparison: Comparison) -> None:
         )
     if best and (subject := allowed.get(best.subject_id)):
         attempt.threshold = max(attempt.threshold, subject.threshold or 0)
-        if best.score >= attempt.threshold and subject.pk not in comparison.vetoed:
+        if _is_match(attempt, best.score, comparison):
             _refuse_if_locked_out(subject)
             attempt.decision, attempt.subject = Decision.MATCH, subject
     if attempt.decision != Decision.MATCH:
@@ -142,6 +141,14 @@ def _identify(attempt: Attempt, scan: Scan, comparison: Comparison) -> None:
         Candidate(attempt=attempt, subject_id=hit.subject_id, rank=rank, score=hit.score)
         for rank, hit in enumerate(hits, 1)
     )
+
+
+def _is_match(attempt: Attempt, score: float, comparison: Comparison) -> bool:
+    assert attempt.threshold is not None
+    if score >= attempt.threshold and not comparison.is_confirmed:
+        attempt.advice = VETOED
+        return False
+    return score >= attempt.threshold
 
 
 def _refuse_if_locked_out(subject: Subject) -> None:

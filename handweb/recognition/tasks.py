@@ -1,10 +1,17 @@
+from typing import Any
+
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+
 from handweb.capture.scans import abandon_scans_of
 from handweb.gallery.measuring import measure
 from handweb.jobs.models import Job, Queue
+from handweb.jobs.queue import stop
 from handweb.jobs.registry import handler
 from handweb.jobs.work import Work
 from handweb.recognition.decisions import ask_for_retry, compare_probe, conclude
 from handweb.recognition.models import Attempt
+from handweb.subjects.models import Group
 
 
 def give_up(job: Job) -> None:
@@ -27,3 +34,11 @@ def recognise(work: Work) -> None:
         if unerased.exists():
             measurement.save()
             conclude(attempt, measurement.scan, comparison)
+
+
+@receiver(pre_delete, sender=Group)
+def stop_searches_of(instance: Group, **_: Any) -> None:
+    """Without its group, a search that is still waiting would widen to everyone."""
+    waiting = Attempt.objects.filter(group=instance, decision=Attempt.Decision.PENDING)
+    jobs = Job.objects.filter(pk__in=waiting.values("job"))
+    stop(jobs, Job.State.FAILED, "The group has been deleted. Choose another.")

@@ -24,17 +24,21 @@ def key_file() -> Path:
 
 @cache
 def site_keys() -> list[bytes]:
+    return read_keys(key_file())
+
+
+def read_keys(file: Path) -> list[bytes]:
     try:
-        keys = [bytes.fromhex(line) for line in key_file().read_text(encoding="ascii").split()]
+        keys = [bytes.fromhex(line) for line in file.read_text(encoding="ascii").split()]
     except FileNotFoundError:
         raise KeyProblem(
-            f"The site's key is missing: there is no {key_file()}. Put it back, or set "
+            f"The site's key is missing: there is no {file}. Put it back, or set "
             "HANDWEB_KEYS to the folder that holds it. No scan can be read without it."
         ) from None
     except ValueError:
         keys = []
     if not keys or any(len(key) != 32 for key in keys):
-        raise KeyProblem(f"{key_file()} is damaged: it holds no key. Put back a copy of it.")
+        raise KeyProblem(f"{file} is damaged: it holds no key. Put back a copy of it.")
     return keys
 
 
@@ -44,16 +48,13 @@ def save_site_keys(keys: list[bytes], *, replace: bool = False) -> None:
 
 
 def wrap(key: bytes) -> bytes:
-    site_keys.cache_clear()  # Another process may have begun a rotation.
     return encrypt(site_keys()[0], key)
 
 
 def unwrap(wrapped: bytes | memoryview) -> bytes:
-    for _ in ("as remembered", "as the file is now"):
-        for site_key in site_keys():
-            with suppress(InvalidTag):
-                return decrypt(site_key, wrapped)
-        site_keys.cache_clear()
+    for site_key in site_keys():
+        with suppress(InvalidTag):
+            return decrypt(site_key, wrapped)
     raise KeyProblem(
         f"{key_file()} is not the key that this site's data was encrypted with. Put the right "
         "one back, or set HANDWEB_KEYS to the folder that holds it."

@@ -1,0 +1,39 @@
+import os
+import signal
+import socket
+
+import pytest
+
+from tests.live import LiveSite
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--host", "0.0.0.0"], "only under TLS"),
+        (["--certificate", "missing.pem"], "can't be used"),
+    ],
+)
+def test_the_network_is_not_opened_without_tls(tmp_path, arguments, message):
+    result = LiveSite(tmp_path).run("serve", *arguments, check=False)
+    assert (result.returncode, message in result.stderr) == (2, True)
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = LiveSite(tmp_path).run("serve", "--port", taken.getsockname()[1], check=False)
+    assert (result.returncode, "already in use" in result.stderr) == (1, True)
+
+
+@pytest.mark.slow
+def test_ctrl_c_stops_everything_and_a_lost_key_stops_the_next_start(tmp_path):
+    with LiveSite(tmp_path) as site:
+        os.killpg(site.process.pid, signal.SIGINT)
+        assert site.process.wait(60) == 0
+        assert site.pids() == []
+    assert "Traceback" not in site.log.read_text()
+
+    (site.keys / "site.key").unlink()
+    result = site.run(*site.arguments, check=False)
+    assert (result.returncode, "key is missing" in result.stderr) == (1, True)
+    assert not (site.keys / "site.key").exists()
