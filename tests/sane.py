@@ -7,8 +7,9 @@ from PIL import Image
 from biometrics.scanner import Fault, Scanner, ScannerFault, acquire
 from biometrics.synthetic import SyntheticHand
 
-# A scan of the `test` backend that lasts about ten seconds.
+# Makes the `test` backend last 13 s at 150 dpi, and four times that at 300.
 SLOWLY = {"read-delay": "yes", "read-delay-duration": "200000"}
+SLOWLY_AS_TEXT = "\n".join(f"{name}={value}" for name, value in SLOWLY.items())
 
 
 def configure_sane(folder, *backends):
@@ -44,6 +45,15 @@ class Glass:
 
     def show_hand(self, identity, placement):
         self.show(SyntheticHand(identity).scan(placement, dpi=100).pixels)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def only_simulated_scanners(tmp_path_factory):
+    """For the tests that reach a search without meaning to, by trying every page or call."""
+    with pytest.MonkeyPatch.context() as patch:
+        folder = configure_sane(tmp_path_factory.mktemp("sane"), "pnm")
+        patch.setenv("SANE_CONFIG_DIR", str(folder))
+        yield
 
 
 @pytest.fixture

@@ -36,10 +36,10 @@ def send(event: str, payload: bytes = b"", **facts: object) -> None:
     answers.flush()
 
 
-def devices() -> list[dict[str, str]]:
+def devices(local_only: bool = False) -> list[dict[str, str]]:
     return [
         {"name": device.name, "model": f"{device.vendor} {device.model}"}
-        for device in pyinsane2.get_devices()
+        for device in pyinsane2.get_devices(local_only)
     ]
 
 
@@ -47,8 +47,12 @@ def open_device(name: str, model: str) -> str:
     """A USB scanner gets a new address each time that it is switched on. Returns today's."""
     if opens(name):
         return name
-    moved = [device["name"] for device in devices() if device["model"] == model] if model else []
-    moved = [other for other in moved if other.partition(":")[0] == name.partition(":")[0]]
+    backend = name.partition(":")[0]
+    moved = [
+        device["name"]
+        for device in (devices(local_only=True) if model else [])
+        if device["model"] == model and device["name"].startswith(f"{backend}:")
+    ]
     if len(moved) == 1 and opens(moved[0]):
         return moved[0]
     raise Failed("SWITCHED_OFF", "")

@@ -1,5 +1,4 @@
 from http import HTTPStatus
-from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
@@ -10,6 +9,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from frontend.access import allow
+from frontend.request import Request
 from frontend.stations.forms import StationForm
 from handweb.accounts.roles import Action
 from handweb.capture import scans, station_checks, station_setup
@@ -19,10 +19,11 @@ from handweb.jobs.models import Job
 
 
 @allow(Action.ENROL)
-def index(request: Any) -> HttpResponse:
+def index(request: Request) -> HttpResponse:
     stations = list(Station.objects.all())
     local = {station.device: station for station in stations if not station.is_remote}
-    search = Job.objects.filter(pk=request.session.get("scanner_search")).first()
+    searched = request.session.get("scanner_search")
+    search = Job.objects.filter(pk=searched).first() if searched else None
     found = [(scanner, local.get(scanner.device)) for scanner in FoundScanner.objects.all()]
     context = {"stations": stations, "search": search, "found": found}
     return render(request, "stations/index.html", context)
@@ -30,13 +31,13 @@ def index(request: Any) -> HttpResponse:
 
 @allow(Action.MANAGE_SITE)
 @require_POST
-def search(request: Any) -> HttpResponse:
+def search(request: Request) -> HttpResponse:
     request.session["scanner_search"] = str(station_setup.start_search(request.user.actor).pk)
     return redirect("stations:index")
 
 
 @allow(Action.MANAGE_SITE)
-def new(request: Any, kind: str) -> HttpResponse:
+def new(request: Request, kind: str) -> HttpResponse:
     form = StationForm(
         request.POST or None, instance=Station(kind=kind), initial=request.GET.dict()
     )
@@ -48,7 +49,7 @@ def new(request: Any, kind: str) -> HttpResponse:
 
 
 @allow(Action.MANAGE_SITE)
-def edit(request: Any, pk: int) -> HttpResponse:
+def edit(request: Request, pk: int) -> HttpResponse:
     station = get_object_or_404(Station, pk=pk)
     form = StationForm(request.POST or None, instance=station)
     if not form.is_valid():
@@ -61,7 +62,7 @@ def edit(request: Any, pk: int) -> HttpResponse:
 
 @allow(Action.MANAGE_SITE)
 @require_POST
-def remove(request: Any, pk: int) -> HttpResponse:
+def remove(request: Request, pk: int) -> HttpResponse:
     station = get_object_or_404(Station, pk=pk)
     station_setup.remove_station(station, request.user.actor)
     messages.success(request, f"{station} was removed.")
@@ -70,7 +71,7 @@ def remove(request: Any, pk: int) -> HttpResponse:
 
 @allow(Action.MANAGE_SITE)
 @require_POST
-def pair(request: Any, pk: int) -> HttpResponse:
+def pair(request: Request, pk: int) -> HttpResponse:
     """The code is in this answer alone, and is stored only as a hash."""
     station = get_object_or_404(Station, pk=pk)
     context = {
@@ -83,7 +84,7 @@ def pair(request: Any, pk: int) -> HttpResponse:
 
 
 @allow(Action.MANAGE_SITE)
-def paired(request: Any, pk: int) -> HttpResponse:
+def paired(request: Request, pk: int) -> HttpResponse:
     station = get_object_or_404(Station, pk=pk)
     if not (station.is_paired and station.seen_at):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
@@ -92,7 +93,7 @@ def paired(request: Any, pk: int) -> HttpResponse:
 
 
 @allow(Action.ENROL)
-def detail(request: Any, pk: int) -> HttpResponse:
+def detail(request: Request, pk: int) -> HttpResponse:
     station = _with_check(pk)
     context = {"station": station, "minutes": station_checks.PICTURE_MINUTES}
     return render(request, "stations/detail.html", context | {"checking": _is_checking(station)})
@@ -100,13 +101,13 @@ def detail(request: Any, pk: int) -> HttpResponse:
 
 @allow(Action.ENROL)
 @require_POST
-def check(request: Any, pk: int) -> HttpResponse:
+def check(request: Request, pk: int) -> HttpResponse:
     station_checks.start_check(get_object_or_404(Station, pk=pk), request.user.actor)
     return redirect("stations:detail", pk)
 
 
 @allow(Action.ENROL)
-def check_progress(request: Any, pk: int) -> HttpResponse:
+def check_progress(request: Request, pk: int) -> HttpResponse:
     station = _with_check(pk)
     if not (station.check_scan and _is_checking(station)):
         return HttpResponseClientRefresh()
@@ -116,14 +117,14 @@ def check_progress(request: Any, pk: int) -> HttpResponse:
 
 @allow(Action.ENROL)
 @require_POST
-def cancel_check(request: Any, pk: int) -> HttpResponse:
+def cancel_check(request: Request, pk: int) -> HttpResponse:
     if scan := _with_check(pk).check_scan:
         scans.cancel(scan)
     return redirect("stations:detail", pk)
 
 
 @allow(Action.VIEW_HANDS)
-def check_picture(request: Any, pk: int) -> HttpResponse:
+def check_picture(request: Request, pk: int) -> HttpResponse:
     if (scan := _with_check(pk).check_scan) is None:
         raise Http404
     return HttpResponse(view_image(scan, request.user.actor), "image/jpeg")

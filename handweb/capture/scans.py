@@ -98,6 +98,6 @@ def forget_image(scan: Scan) -> None:
 
 @receiver(post_delete, sender=Scan)
 def end_waiting_job(instance: Scan, **_: Any) -> None:
-    if instance.state == Scan.State.WAITING:
+    if instance.state == Scan.State.WAITING and instance.job_id:
         waiting = Job.objects.filter(pk=instance.job_id, state=Job.State.WAITING)
         waiting.update(state=Job.State.CANCELLED, finished_at=timezone.now())

@@ -19,4 +19,9 @@ def main(arguments: list[str]) -> int:
     for variable in REAL_SITE:
         os.environ.pop(variable, None)
     os.environ.update(HANDWEB_DATA=f"{data_folder()}-demo", HANDWEB_DEMO="1")
+    # A search in the demo finds SANE's simulated scanners, and leaves the network alone.
+    (sane := data_folder() / "sane").mkdir(parents=True, exist_ok=True)
+    sane.parent.chmod(0o700)
+    (sane / "dll.conf").write_text("test\n")
+    os.environ["SANE_CONFIG_DIR"] = str(sane)
     return serve(options, first=("prepare", "filldemo"))

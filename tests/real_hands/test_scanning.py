@@ -24,19 +24,16 @@ FAULTS = {
 }
 
 
-def scans_by_person():
-    people = {}
+def scans_of(person):
     with (HANDS / "flatbed" / "labels.csv").open() as labels:
-        for row in csv.DictReader(labels):
-            if row["subject"]:
-                people.setdefault(row["subject"], []).append(HANDS / "flatbed" / row["file"])
-    return sorted(people.values(), key=len, reverse=True)
+        names = [row["file"] for row in csv.DictReader(labels) if row["subject"] == person]
+    return [HANDS / "flatbed" / name for name in names]
 
 
 def test_a_real_hand_is_enrolled_and_matched_and_each_fault_is_named(
     station, glass, api, new_subject
 ):
-    own, other, *_ = scans_by_person()
+    own, other = scans_of("p012"), scans_of("p076")
     operator, subject = api("operator"), new_subject()
     change_station(station, ACTOR, dpi=150)
 

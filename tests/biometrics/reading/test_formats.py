@@ -1,8 +1,9 @@
 import io
 
 import numpy as np
+import pillow_heif
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from biometrics.extraction import extract
 from biometrics.reading import find_images, lossless_png, preview_jpeg, read_scan
@@ -57,6 +58,16 @@ def test_the_quick_reading_of_a_jpeg_lines_up_with_the_exact_one(orientation, wi
     data = turned(np.resize(LONG[..., 0], (68, width)), "JPEG", orientation)
     quick, exact = read_scan(data).pixels, read_scan(data, exact=True).pixels
     assert np.abs(quick.astype(int) - exact).mean() < 1.5
+
+
+@pytest.mark.parametrize("orientation", [3, 6, 7])
+def test_a_turned_heic_comes_out_upright(orientation):
+    stored = Image.fromarray(PALM[:200, :160]).transpose(STORED_AS[orientation])
+    stored.getexif()[ExifTags.Base.Orientation] = orientation
+    stored.info["exif"] = stored.getexif().tobytes()
+    pillow_heif.from_pillow(stored).save(file := io.BytesIO(), quality=90)
+    pixels = read_scan(file.getvalue()).pixels
+    assert np.abs(pixels.astype(int) - PALM[:200, :160]).mean() < 3
 
 
 def test_a_jpeg_and_its_lossless_copy_have_one_digest_and_another_picture_has_another():

@@ -1,3 +1,4 @@
+import random
 from types import SimpleNamespace
 
 import pytest
@@ -21,12 +22,14 @@ def outcome(attempt):
     return attempt.problem or attempt.decision
 
 
-@pytest.mark.parametrize("libsane", [pytest.param(True, marks=pytest.mark.needs("libsane")), False])
+@pytest.mark.parametrize(
+    "libsane", [pytest.param(True, marks=[pytest.mark.needs("libsane"), pytest.mark.slow]), False]
+)
 def test_each_virtual_scanner_shows_the_hand_that_its_name_promises(
     showing, new_subject, monkeypatch, libsane
 ):
     monkeypatch.setattr(virtual, "has_libsane", lambda: libsane)
-    monkeypatch.setattr(virtual.secrets, "randbits", lambda _, n=iter(range(99)): next(n))
+    monkeypatch.setattr("secrets.randbits", random.Random(0).getrandbits)
     monkeypatch.setattr("handweb.demo.cast.keyed_hash", lambda *_: "abcdef")
     subject = new_subject()
     enrolment = sessions.open_session(subject, ACTOR, expected_side="left")

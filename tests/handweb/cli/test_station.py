@@ -11,9 +11,7 @@ import pytest
 from handweb.cli.station import main
 from tests.certificates import self_signed
 from tests.live import LiveSite, free_port, wait_until
-from tests.sane import Glass, configure_sane
-
-SLOWLY = "read-delay=yes\nread-delay-duration=200000"
+from tests.sane import SLOWLY_AS_TEXT, Glass, configure_sane
 
 
 @pytest.mark.parametrize(
@@ -49,7 +47,6 @@ def test_pairing_asks_which_scanner_and_says_when_the_site_is_down(glass, capsys
 
 @contextmanager
 def running(site, *arguments):
-    """A station with a SANE of its own, so that the site's worker can't be what scans."""
     sane = configure_sane(site.folder / "remote", "pnm", "test")
     process = subprocess.Popen(
         [sys.executable, "-m", "handweb", "station", *map(str, arguments)],
@@ -71,7 +68,6 @@ def test_a_remote_station_pairs_and_scans_over_tls_and_survives_being_lost(tmp_p
     certificate, key = self_signed(tmp_path)
     glass, tls = Glass(tmp_path), ["--certificate", certificate, "--key", key]
     with LiveSite(tmp_path, arguments=tls, certificate=str(certificate)) as site:
-        configure_sane(site.sane)
         admin = site.api()
         admin.enrol("P1", 1)
         new = {"name": "Annexe", "kind": "remote", "dpi": 100, "options": glass.options}
@@ -95,9 +91,7 @@ def test_a_remote_station_pairs_and_scans_over_tls_and_survives_being_lost(tmp_p
 
         assert verify() == "station_offline"
         arguments = pairing("pnm:0")
-        configure_sane(site.sane, "pnm")
         assert "isn't trusted" in site.run("station", *arguments[:4], check=False).stderr
-        configure_sane(site.sane)
 
         with running(site, *arguments):
             glass.show_hand(1, 20)
@@ -114,7 +108,7 @@ def test_a_remote_station_pairs_and_scans_over_tls_and_survives_being_lost(tmp_p
             arguments = pairing("test:0")
             assert process.wait(60) == 1
 
-        admin.patch(station, json={"dpi": 300, "options": SLOWLY})
+        admin.patch(station, json={"dpi": 300, "options": SLOWLY_AS_TEXT})
         with running(site, *arguments) as process, ThreadPoolExecutor() as background:
             outcome = background.submit(verify)
             admin.post(f"{wait_until(scan_under_way)}cancel/")
