@@ -18,6 +18,7 @@ MAX_WORKBOOK_BYTES = 256 * 2**20  # Unpacked. 100,000 rows of ten columns take a
 MAX_ROWS = 200_000
 MAX_COLUMNS = 200
 HEADER_WITHIN_ROWS = 30
+LONGEST_SHEET_NAME = 31
 DELIMITERS = ",;\t|"
 # What makes a spreadsheet take a CSV cell for a formula, by OWASP's list.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -217,7 +218,7 @@ def write_xlsx(sheets: Mapping[str, Iterable[Sequence[Cell]]]) -> bytes:
     book = openpyxl.Workbook(write_only=True)
     for title, content in sheets.items():
         rows = list(content)
-        sheet = book.create_sheet(re.sub(r"[\[\]:*?/\\]", " ", title)[:31])  # Excel's rules.
+        sheet = book.create_sheet(re.sub(r"[\[\]:*?/\\]", " ", title)[:LONGEST_SHEET_NAME])
         sheet.freeze_panes = "A2"
         for column in range(max(map(len, rows[:100]), default=0)):
             widest = max(len(str(row[column])) for row in rows[:100] if column < len(row))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from biometrics.documents.model import Document, Figure, Table
-from biometrics.tables import Cell, write_xlsx
+from biometrics.tables import LONGEST_SHEET_NAME, Cell, write_xlsx
 
 
 def write_workbook(document: Document) -> bytes:
@@ -13,8 +13,10 @@ def write_workbook(document: Document) -> bytes:
     for section in document.sections:
         for table in section.blocks:
             if isinstance(table, Table):
-                remarks = [table.note if table.rows else table.empty, document.warning]
-                sheets[table.title] = [*flattened(table), [], *([t] for t in remarks if t)]
+                remarks = [table.title, table.note if table.rows else table.empty, document.warning]
+                # A sheet's name is cut short, which could make two alike.
+                number = f"{len(sheets)} " if len(table.title) > LONGEST_SHEET_NAME else ""
+                sheets[number + table.title] = [*flattened(table), [], *([t] for t in remarks if t)]
     return write_xlsx(sheets)
 
 

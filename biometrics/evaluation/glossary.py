@@ -21,7 +21,7 @@ GLOSSARY = {
     "that name nobody, or someone else.",
     "Threshold": "A matcher's is fixed before the test. A paper's method gets one in each round, "
     "from that round's enrolled images alone, aimed at 1% false matches; the median is shown.",
-    "Interval": "From 1,000 resamplings of people, since one person's attempts fail together. Its "
-    "top is never below the rate that could go unseen, 1 time in 20, among this many people or "
-    "pairs of people. Where no error was counted, that bound is shown in place of zero.",
+    "Interval": "From 1,000 resamplings of people, since one person's attempts fail together. It "
+    "is widened for the share of people, or of pairs, that a test of this size could miss 1 time "
+    "in 20. Where no error was counted, that share is shown as a bound in place of zero.",
 }

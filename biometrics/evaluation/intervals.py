@@ -34,8 +34,9 @@ class Bootstrap:
     ) -> Rate | None:
         """How often something happened in trials of one person, or of two. None without trials.
 
-        Resampling can't show errors that never occurred. So the interval is widened to the rate
-        that could go unseen among this many people, or pairs of people, and likewise below 100%.
+        Resampling can't show a kind of person who wasn't there. So the interval reaches at least as
+        far as if the share that could go unseen among this many people, or pairs, always failed,
+        and as if it never did.
         """
         if not len(happened):
             return None
@@ -48,8 +49,8 @@ class Bootstrap:
         unseen = unseen_rate(_independent(trials))
         return Rate(
             value=value,
-            low=round(min(low, 1 - unseen), 8),
-            high=round(max(high, unseen), 8),
+            low=round(min(low, value * (1 - unseen)), 8),
+            high=round(max(high, value + unseen * (1 - value)), 8),
             counts=[Count(count=int(happened.sum()), of=len(happened))],
         )
 
@@ -67,17 +68,21 @@ class Bootstrap:
         thresholds, fmr, fnmr = det_curve(genuine[0], impostor[0])
         equal, cheapest = equal_error_index(fmr, fnmr), int(costs.of(fmr, fnmr).argmin())
         drawn_eer, drawn_dcf = self._drawn_balance(genuine, impostor, costs)
-        unseen_fmr = np.array(self.unseen(*impostor[1:]))
-        unseen_fnmr = np.array(self.unseen(genuine[1]))
+        unseen_fmr = self.unseen(*impostor[1:])
+        unseen_fnmr = self.unseen(genuine[1])
 
         def at(index: int, weights: Costs, drawn: Floats) -> Rate:
             value = float(weights.of(fmr[index], fnmr[index]))
             low, high = _ends(drawn, value)
+            worst = weights.of(
+                fmr[index] + unseen_fmr * (1 - fmr[index]),
+                fnmr[index] + unseen_fnmr * (1 - fnmr[index]),
+            )
             sizes = len(impostor[0]), len(genuine[0])
             return Rate(
                 value=value,
                 low=round(low, 8),
-                high=round(max(high, float(weights.of(unseen_fmr, unseen_fnmr))), 8),
+                high=round(max(high, float(worst)), 8),
                 counts=[
                     Count(count=round(rate[index] * size), of=size)
                     for rate, size in zip((fmr, fnmr), sizes, strict=True)

@@ -22,6 +22,10 @@ from biometrics.evaluation.summary import SYNTHETIC
 from biometrics.evaluation.wording import counted, headline, interval
 
 WEAKEST_DRAWN = 10
+PAPER_FORM = (
+    "These tables keep the paper's form, without intervals. Read 0.00 and 100.00 as “no error was "
+    "counted”, and see the report's results for the bounds that so many people allow."
+)
 HOW_TO_READ = "Under each rate are its 95% confidence interval and its counts."
 
 
@@ -112,7 +116,15 @@ def curves(methods: Sequence[MethodFigures]) -> Section:
 def study(report: Report) -> list[Section]:
     if (run := report["study"]) is None:
         return []
-    return [Section(run["title"], [*run["notes"], *(Table(**table) for table in run["tables"])])]
+    tables = [
+        Table(t["title"], t["header"], [list(map(_aligned, row)) for row in t["rows"]], t["note"])
+        for t in run["tables"]
+    ]
+    return [Section(run["title"], [*run["notes"], PAPER_FORM, *tables])]
+
+
+def _aligned(cell: Cell) -> Cell:
+    return Figure(f"{cell:.2f}", (), {"": cell}) if isinstance(cell, float) else cell
 
 
 def groups(methods: Sequence[MethodFigures]) -> Table:

@@ -67,7 +67,7 @@ def cmc(methods: Sequence[MethodFigures]) -> Chart:
     for style, method in _styled(methods):
         if points := [frame.at(rank, 100 * found) for rank, found in enumerate(method["cmc"], 1)]:
             marks += [Line(points, f"line {style}"), Dot(*points[0], f"dot {style}")]
-    caption = "How often the right hand was among the best so many. Higher is better."
+    caption = "How often a person's own hand was among the best so many. Higher is better."
     return Chart("Cumulative match", caption, WIDTH, frame.height, marks, _legend(methods))
 
 

@@ -46,7 +46,7 @@ def _verifying(method: MethodFigures) -> Iterator[str]:
 def _identifying(method: MethodFigures) -> Iterator[str]:
     if method["rank_1"]:
         yield (
-            f"In a search among {method['gallery_size']:,} enrolled hands, the right one "
+            f"In a search among {method['gallery_size']:,} enrolled hands, the person's own "
             f"came first in {in_a_sentence(method['rank_1'], 'tries')}."
         )
     if method["fpir"]:

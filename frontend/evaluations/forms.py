@@ -32,9 +32,9 @@ def _runs() -> dict[str, str]:
     } | {name: preset.title for name, preset in presets().items()}
 
 
-def _versions() -> dict[int, str]:
+def _versions() -> dict[str, str]:
     usable = ModelVersion.objects.usable().only("number")
-    return {0: SHIPPED} | {version.number: str(version) for version in usable}
+    return {"": SHIPPED} | {str(version.number): str(version) for version in usable}
 
 
 class EvaluationForm(forms.Form):
@@ -53,6 +53,8 @@ class EvaluationForm(forms.Form):
         label="Model",
         choices=_versions,
         coerce=int,
+        empty_value=None,
+        required=False,
         help_text="Subjects who calibrated it are left out.",
     )
     binarisation = forms.ChoiceField(choices={name: name.title() for name in BINARISATIONS})

@@ -88,7 +88,8 @@ def _summary(request: Request, report: Report) -> Tab:
 def _curves(request: Request, report: Report) -> Tab:
     ticked = request.GET.getlist("method")
     chosen = [method for method in report["methods"] if method["name"] in ticked]
-    return "curves", {"ticked": ticked, "charts": layout.curves(chosen or report["methods"]).blocks}
+    shown = chosen or report["methods"]
+    return "curves", {"ticked": [m["name"] for m in shown], "charts": layout.curves(shown).blocks}
 
 
 def _scores(request: Request, report: Report) -> Tab:

@@ -46,7 +46,9 @@ class NewEvaluationSerializer(serializers.Serializer):
         optional: dict[str, Any] = {"required": False}
         fields: dict[str, serializers.Field] = {
             "source": serializers.CharField(
-                default=GALLERY, help_text="`gallery`, or `dataset:ID`."
+                default=GALLERY,
+                help_text="`gallery`, `dataset:ID`, `study:ID`, or `export:ID` for the "
+                "part of a study that may be shared.",
             ),
             "methods": serializers.ListField(
                 child=serializers.ChoiceField(list(method_titles())), **optional
@@ -57,7 +59,10 @@ class NewEvaluationSerializer(serializers.Serializer):
                 help_text="Use the live method, model and thresholds.", **optional
             ),
             "version": serializers.IntegerField(
-                min_value=0, max_value=2**31 - 1, help_text="0 is the shipped fit.", **optional
+                min_value=1,
+                max_value=2**31 - 1,
+                help_text="By default the shipped fit.",
+                **optional,
             ),
             "binarisation": serializers.ChoiceField(BINARISATIONS, **optional),
         }

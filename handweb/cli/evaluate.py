@@ -5,12 +5,14 @@ import sys
 import textwrap
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 
 from biometrics.archives import Archive, Files, Folder, UnreadableFiles
-from biometrics.documents.model import shown
+from biometrics.documents.model import Table, shown
+from biometrics.evaluation import layout
 from biometrics.evaluation.acquisition import acquire, check_size
 from biometrics.evaluation.collection import read_events
 from biometrics.evaluation.corpus import within
@@ -160,13 +162,16 @@ def _show_report(report: Report) -> None:
         cells = [f"{headline(r)} ({counted(*r['counts'])})" if r else None for r in rates]
         rows.append([method["name"], headline(method["eer"]), *cells])
     _show_table(rows)
-    for table in report["study"]["tables"] if report["study"] else ():
-        print(f"\n{table['title']}", end="")
-        _show_table([table["header"], *table["rows"]])
-        print(textwrap.fill(table["note"], WIDTH))
+    for block in (block for section in layout.study(report) for block in section.blocks):
+        if isinstance(block, Table):
+            print(f"\n{block.title}", end="")
+            _show_table([block.header, *block.rows])
+            print(textwrap.fill(block.note, WIDTH))
+        else:
+            print(f"\n{textwrap.fill(str(block), WIDTH)}")
 
 
-def _show_table(rows: list[list]) -> None:
+def _show_table(rows: Sequence[Sequence]) -> None:
     texts = [[shown(cell)[0] for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     print("", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in texts), sep="\n")

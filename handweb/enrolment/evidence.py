@@ -7,14 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from biometrics.evaluation.collection import REFUSED, Event
 from biometrics.evaluation.datasets import Label
 from biometrics.problems import Problem
 from handweb.enrolment.models import Enrolment, Take
+from handweb.enrolment.verdicts import matches_badly
 from handweb.gallery.models import Sample
 from handweb.subjects.models import Subject
+
+Verdict = Take.Verdict
 
 
 class Evidence(NamedTuple):
@@ -26,7 +29,9 @@ class Evidence(NamedTuple):
 
 
 def gather(samples: QuerySet[Sample], takes: QuerySet[Take]) -> Evidence:
-    return Evidence(list(_labels(samples)), list(_events(takes)))
+    """A study counts visits from its own start, and annotates both with `study_visit`."""
+    labels = sorted(_labels(samples), key=lambda label: int(label.visit))
+    return Evidence(labels, list(_events(takes)))
 
 
 def _labels(samples: QuerySet[Sample]) -> Iterator[Label]:
@@ -34,12 +39,12 @@ def _labels(samples: QuerySet[Sample]) -> Iterator[Label]:
     people = Subject.objects.filter(pk__in=samples.values("hand__subject"), groups__isnull=False)
     for subject_id, group in people.order_by("groups__name").values_list("pk", "groups__name"):
         groups[subject_id].append(group)
-    for sample in samples.select_related("hand__subject", "scan").order_by("visit", "pk"):
+    for sample in samples.select_related("hand__subject", "scan").order_by("pk"):
         subject, scan = sample.hand.subject, sample.scan
         yield Label(
             file=str(scan.pk),
             subject=str(subject.pk),
-            visit=str(sample.visit),
+            visit=str(getattr(sample, "study_visit", sample.visit)),
             hand=sample.hand.side,
             sex=subject.sex,
             age=scan.created_at.year - subject.birth_year if subject.birth_year else None,
@@ -50,16 +55,25 @@ def _labels(samples: QuerySet[Sample]) -> Iterator[Label]:
 
 
 def _events(takes: QuerySet[Take]) -> Iterator[Event]:
-    gone = Q(verdict__in=Take.KEPT, scan=None, enrolment__state=Enrolment.State.ENROLLED)
-    eventful = takes.filter(gone | ~Q(verdict__in=[Take.Verdict.ACCEPTED, Take.Verdict.PENDING]))
+    eventful = takes.exclude(verdict=Verdict.ACCEPTED, scan__isnull=False)
     for take in eventful.select_related("enrolment"):
-        if take.verdict == Take.Verdict.REFUSED:
-            # A scanner's fault or a poor match is no failure to read a hand.
-            event = REFUSED if take.problem in list(Problem) else "not accepted"
-        elif take.verdict == Take.Verdict.UNDONE:
-            event = "retaken"
-        else:
-            event = "flagged" if take.scan_id else "dropped"
         enrolment = take.enrolment
-        reason = "" if take.problem == event else take.problem
-        yield Event(event, reason, str(enrolment.subject_id), str(enrolment.visit or ""))
+        if fate := _fate(take):
+            visit = getattr(take, "study_visit", enrolment.visit)
+            yield Event(*fate, str(enrolment.subject_id), str(visit or ""))
+
+
+def _fate(take: Take) -> tuple[str, str] | None:
+    """The event and its reason, which is always a code of ours and never typed text."""
+    if take.verdict == Verdict.REFUSED:
+        # A scanner's fault or a poor match is no failure to read a hand.
+        return REFUSED if take.problem in list(Problem) else "not accepted", take.problem
+    # Throwing away a poor match is what would flatter the figures, so the report tells it apart.
+    reason = "poor_match" if matches_badly(take.score) else ""
+    if take.problem in ("retaken", "moved"):
+        return take.problem, reason
+    if take.enrolment.state == Enrolment.State.ABANDONED:
+        return "abandoned", reason
+    if take.enrolment.state == Enrolment.State.ENROLLED:
+        return "flagged" if take.scan_id else "dropped", reason
+    return None

@@ -69,7 +69,9 @@ class Evaluation(models.Model):
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="evaluations")
     settings = models.JSONField()
     title = models.CharField(max_length=100, help_text="What is run.")
-    version = models.PositiveIntegerField(help_text="Of the model. 0 is the shipped fit.")
+    version = models.PositiveIntegerField(
+        null=True, help_text="Of the model, or null for the shipped fit."
+    )
     repeats = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     obstacle = models.CharField(
         max_length=10, choices=Obstacle, blank=True, help_text="Why it can't be run again."

@@ -33,14 +33,14 @@ class Proposal:
     participants: list[Participant]
 
 
-def propose(source: str, version: int = 0, **choices: Any) -> Proposal:
+def propose(source: str, version: int | None = None, **choices: Any) -> Proposal:
     """`choices` are those of Settings. As deployed, the live ones replace them."""
     data = source_with(source)
     if choices.get("as_deployed"):
         if choices.get("preset"):
             raise Refused("invalid", "A paper's study can't be run as deployed.", 400)
         decider = current_decider(policy := Policy.current())
-        version = decider.version or 0
+        version = decider.version
         choices |= {"methods": (decider.method,), "threshold": policy.threshold}
         choices.pop("binarisation", None)
     elif not (choices.get("methods") or choices.get("preset")):

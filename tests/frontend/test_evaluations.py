@@ -17,7 +17,7 @@ def page(client, route, *arguments, **query):
 def asked(**changes):
     usual = {field.name: field.initial for field in EvaluationForm() if field.initial}
     chosen = {"source": "gallery", "protocol": "leave-one-out", "binarisation": "adaptive"}
-    return usual | chosen | {"version": 0} | changes
+    return usual | chosen | changes
 
 
 @pytest.mark.parametrize(

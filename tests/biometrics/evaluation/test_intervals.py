@@ -12,7 +12,7 @@ def test_errors_of_a_few_people_give_a_wider_interval_than_as_many_spread_out():
     spread = Bootstrap(100, 0).rate(np.arange(1000) % 10 == 0, PERSON)
     clustered = Bootstrap(100, 0).rate(PERSON < 10, PERSON)
     assert spread["counts"] == clustered["counts"] == [{"count": 100, "of": 1000}]
-    assert spread["high"] - spread["low"] < 0.01
+    assert spread["high"] - spread["low"] < 0.03
     # The binomial interval of 10 people in 100.
     assert (clustered["low"], clustered["high"]) == pytest.approx((0.05, 0.16), abs=0.011)
 
@@ -32,7 +32,7 @@ def test_no_errors_give_the_rule_of_three_over_people_and_are_never_called_zero(
 
 
 def test_one_error_has_an_interval_that_names_no_zero():
-    assert interval(Bootstrap(100, 0).rate(np.arange(1000) == 0, PERSON)) == "under 3.0%"
+    assert interval(Bootstrap(100, 0).rate(np.arange(1000) == 0, PERSON)) == "under 3.1%"
 
 
 @pytest.mark.parametrize(
