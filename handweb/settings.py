@@ -161,6 +161,8 @@ AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True  # The audit log has every sign-in.
+# A sign-in's `next` can hold a name that was searched for, where erasure wouldn't find it.
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "next"]
 AXES_LOCKOUT_TEMPLATE = "signin/locked.html"
 # A lab's desks share an address, so a lockout by address would shut out everyone.
 AXES_LOCKOUT_PARAMETERS = ["username"]

@@ -72,12 +72,18 @@ class LiveSite:
             "SANE_CONFIG_DIR": str(self.sane),
             **environment,
         }
+        self.serving = self.environment
+        if command == "demo":
+            # It picks a folder of its own, which other commands must be pointed to.
+            self.data = folder / "data-demo"
+            self.environment = self.serving | {"HANDWEB_DATA": str(self.data), "HANDWEB_DEMO": "1"}
+            del self.environment["HANDWEB_KEYS"]
 
     def __enter__(self):
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "handweb", *self.arguments],
-                env=self.environment,
+                env=self.serving,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,

@@ -1,8 +1,6 @@
 from http import HTTPStatus
-from typing import Any
 
-import django_filters as filters
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -16,6 +14,7 @@ from handweb.api.enrolments import EnrolmentSerializer, UploadsSerializer, answe
 from handweb.api.fields import group_field
 from handweb.enrolment.sessions import enrol_uploads
 from handweb.gallery.models import EnrolledHand, Sample
+from handweb.operations.subject_list import SubjectFilter
 from handweb.privacy.erasure import erase_subject
 from handweb.recognition.lockouts import clear_lockout
 from handweb.subjects.consent import record_consent
@@ -81,18 +80,6 @@ class ConsentSerializer(serializers.ModelSerializer):
         model = Consent
         read_only_fields = ["expires_at"]
         fields = ["subject", "signed_by", "signed_at", "allows_export", "notice", "expires_at"]
-
-
-class SubjectFilter(filters.FilterSet):
-    search = filters.CharFilter(method="matching", help_text="Words of a code, name or reference.")
-    group = filters.CharFilter("groups__name")
-
-    class Meta:
-        model = Subject
-        fields = ["status", "external_reference"]
-
-    def matching(self, subjects: Any, name: str, words: str) -> QuerySet[Subject]:
-        return subjects.matching(words)
 
 
 class Subjects(mixins.ListModelMixin, mixins.RetrieveModelMixin, SubjectCalls):

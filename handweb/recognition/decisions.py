@@ -19,6 +19,7 @@ from handweb.gallery.models import EnrolledHand, UsedImage
 from handweb.policy.models import Policy
 from handweb.recognition.lockouts import active_lockout, count_failure
 from handweb.recognition.models import Attempt, Candidate, Lockout
+from handweb.recognition.trends import note_trend
 from handweb.subjects.consent import require_recognisable
 from handweb.subjects.models import Subject
 from handweb.training.deciding import VETOED, current_decider
@@ -92,6 +93,7 @@ def conclude(attempt: Attempt, scan: Scan, comparison: Comparison | None) -> Non
         UsedImage.objects.create(subject_id=attempt.subject_id, digest=scan.digest)
         Subject.objects.filter(pk=attempt.subject_id).update(last_used_at=timezone.now())
     _record(attempt)
+    note_trend(attempt)
 
 
 def ask_for_retry(attempt: Attempt, problem: str, advice: str) -> None:
