@@ -62,7 +62,7 @@ def find_tips(outline: Outline, walk: float = FINGER_WALK, span: float = MAX_SPA
 
 
 def count_fingers(outline: Outline) -> int:
-    """Only what is as long, straight and wide as a finger, which frayed cuffs and threads aren't."""
+    """Only what is as long, straight and wide as a finger, as threads and frayed cuffs aren't."""
     tips = find_tips(outline)
     behind, ahead = (
         side[tips] / outline.radius for side in chords(outline.points, STEPS_PER_RADIUS)

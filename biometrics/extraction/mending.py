@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from biometrics.extraction.blobs import STEPS_PER_RADIUS, Blob
 from biometrics.extraction.curves import Floats, Points, sample, to_pairs, to_points, unit
 from biometrics.extraction.notches import NOTCH_WALK, find_notches
-from biometrics.extraction.segmentation import EDGE, SKIN, Foreground
+from biometrics.extraction.segmentation import SKIN, Foreground
 
 FINGER_WIDTHS = (0.25, 0.7)
 RING_WIDTH = 0.4
@@ -42,7 +42,9 @@ def cover_rings(foreground: Foreground, hand: Blob, others: list[Blob]) -> Foreg
         return None
     cover = np.zeros_like(foreground.level)
     for patch in patches:
-        cv2.fillConvexPoly(cover, cv2.convexHull(_pixels(patch)), (2 * EDGE,))
+        cv2.fillConvexPoly(
+            cover, cv2.convexHull(_pixels(patch)), (foreground.threshold + SKIN / 4,)
+        )
     return replace(foreground, level=np.maximum(foreground.level, cover))
 
 

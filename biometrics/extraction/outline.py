@@ -10,7 +10,7 @@ from biometrics.extraction.blobs import Blob, find_blobs
 from biometrics.extraction.curves import Floats, Points, outward_normals, resample, sample, smooth
 from biometrics.extraction.mending import cover_rings, find_seams, open_seams
 from biometrics.extraction.notches import deepen_notches
-from biometrics.extraction.segmentation import EDGE, SKIN, Foreground
+from biometrics.extraction.segmentation import SKIN, Foreground
 
 # A hand can be this much smaller than a sleeve or a stray patch beside it.
 MIN_SHARE_OF_LARGEST = 0.15
@@ -133,6 +133,6 @@ def _blur(loop: Points, foreground: Foreground, radius: float) -> float:
     slopes = np.maximum(-np.diff(profiles[:, 6:15]).min(axis=1), 1) / step
     sigmas = heights / slopes / np.sqrt(2 * np.pi)
     directions = np.rint(np.angle(outward_normals(loop)[::every]) * 4 / np.pi) % 4
-    groups = (np.sort(sigmas[(directions == each) & (heights > EDGE)]) for each in range(4))
+    groups = (np.sort(sigmas[(directions == each) & (heights > SKIN / 3)]) for each in range(4))
     variances = [group[len(group) // 4] ** 2 for group in groups if len(group) >= 10]
     return float(np.sqrt(max(np.mean(variances or 0) - PIXEL_BLUR**2, 0)) / radius)

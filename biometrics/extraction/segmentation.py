@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
@@ -14,8 +15,10 @@ SKIN = 150
 """Typical skin in a `Foreground`, where typical background is 0."""
 PAPER_THRESHOLD = 0.25
 # Fingers darken as they curve away from the glass. Halfway, where Otsu's threshold lies, cuts
-# into dark skin; a third of the way keeps the whole finger.
-EDGE = SKIN // 3
+# into dark skin; a quarter of the way keeps the whole finger.
+DARK_EDGE, OTHER_DARK_EDGES = 0.25, (0.5, 0.15)
+# Shadows on a light ground are nearly as dark as skin, and take on some of its colour.
+LIGHT_EDGES, LIGHT_GREY_EDGES = (0.45, 0.6, 0.25), (0.6, 0.45)
 # Less contrast than this, in grey levels, is sensor noise and stray light.
 MIN_CONTRAST = 12
 MIN_REDNESS = 6
@@ -28,11 +31,15 @@ class Foreground:
 
     level: Pixels
     """How much each pixel looks like the hand."""
+    threshold: float
+    """The hand is where the level is higher."""
     brightness: Pixels
     """The picture itself, in which the line between touching fingers is dark."""
 
     def mask(self) -> Pixels:
-        return np.asarray(cv2.threshold(self.level, EDGE, 1, cv2.THRESH_BINARY)[1], np.uint8)
+        return np.asarray(
+            cv2.threshold(self.level, self.threshold, 1, cv2.THRESH_BINARY)[1], np.uint8
+        )
 
 
 def is_blank(pixels: Pixels) -> bool:
@@ -45,28 +52,29 @@ def segment(pixels: Pixels, binarisation: str) -> Iterator[Foreground]:
     if binarisation not in BINARISATIONS:
         raise ValueError(f"{binarisation!r} is not one of {', '.join(BINARISATIONS)}")
     planes = [np.asarray(plane, np.uint8) for plane in cv2.split(pixels)]
-    levels = _adaptive(planes) if binarisation == "adaptive" else [_global(pixels, binarisation)]
-    for level in levels:
-        yield Foreground(np.asarray(cv2.GaussianBlur(level, (3, 3), 0), np.uint8), planes[0])
+    adaptive = binarisation == "adaptive"
+    for level, share in _adaptive(planes) if adaptive else [(_global(pixels, binarisation), 0.5)]:
+        smoothed = np.asarray(cv2.GaussianBlur(level, (3, 3), 0), np.uint8)
+        yield Foreground(smoothed, share * SKIN, planes[0])
 
 
-def _adaptive(planes: Sequence[Pixels]) -> Iterator[Pixels]:
+def _adaptive(planes: Sequence[Pixels]) -> Iterator[tuple[Pixels, float]]:
+    """Levels, each with the share of the way from background to skin at which the hand begins."""
     # Skin of every tone is brightest in red and darkest in blue.
     red, blue = planes[0], planes[-1]
-    if _border(_upper_class(_thumbnail(planes[len(planes) // 2]))).mean() > 0.5:
+    if _border(_upper_class(_thumbnail(planes[len(planes) // 2]))).mean() < 0.5:
+        yield _without_pegs(_stretch(red), planes), DARK_EDGE
         if (redness := _redness(planes)) is not None:
-            # Shadows on a light ground are as dark as skin, and take on some of its colour.
-            yield from (_stretch(redness, gain) for gain in (0.75, 0.55, 1.3))
-        else:
-            yield from (_stretch(~blue, gain) for gain in (0.55, 0.75))
-            yield _stretch(red)
-        return
-    yield _without_pegs(_stretch(red), planes)
-    if (redness := _redness(planes)) is not None:
-        yield np.minimum(_stretch(red), _stretch(redness, gain=2))
-        yield _stretch(redness)
-    yield from (_stretch(red, gain) for gain in (0.65, 1.6))
-    yield _stretch(~blue, gain=0.75)
+            yield np.minimum(_stretch(red), _stretch(redness, gain=2)), 1 / 3
+            yield _stretch(redness), 1 / 3
+        yield from product([_stretch(red)], OTHER_DARK_EDGES)
+        # A hand that fills much of the picture's border hides which is the background.
+        yield _stretch(~blue), 0.5
+    elif (redness := _redness(planes)) is not None:
+        yield from product([_stretch(redness)], LIGHT_EDGES)
+    else:
+        yield from product([_stretch(~blue)], LIGHT_GREY_EDGES)
+        yield _stretch(red), 0.5
 
 
 def _redness(planes: Sequence[Pixels]) -> Pixels | None:
@@ -101,7 +109,7 @@ def _global(pixels: Pixels, binarisation: str) -> Pixels:
         hand = grey > filters.threshold_otsu(grey)
     else:
         hand = grey > filters.threshold_isodata(grey)
-    return hand * np.uint8(2 * EDGE)
+    return hand * np.uint8(SKIN)
 
 
 def _thumbnail(pixels: Pixels) -> Pixels:

@@ -1,25 +1,54 @@
-"""How strongly two outlines speak for being one hand."""
+"""How strongly two outlines speak for being one hand.
 
+A shape is looked at in several views: whole, by its proportions, and finger by finger. In each,
+people differ by one covariance and a person's scans by another, both with heavy tails. The
+evidence adds up the views' log likelihood ratios, so a ring or a bent finger spoils only some.
+"""
+
+import math
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from biometrics.extraction.shape import Shape
+from biometrics.matching.shape_features import IS_LOG_SIZE, IS_WIDTH, VIEWS, features, log_size
 
-PAIRS = np.array([(0, 5), (1, 6), (2, 6), (2, 7), (3, 7), (3, 8), (4, 8), (6, 7), (7, 8), (9, 10)])
+# The settings were chosen by cross-validation over people, and none of them is critical.
+# Degrees of freedom of the Student's t distributions.
+WITHIN_TAILS, BETWEEN_TAILS = 10, 8
+# How far the covariances are drawn towards their diagonals, and the least noise of any feature.
+WITHIN_SHRINKAGE, BETWEEN_SHRINKAGE, NOISE_FLOOR = 0.08, 0.2, 0.003
+# Pressure, light and a mask's threshold make all fingers wider or narrower together, by about this.
+SWELLING = 0.02
+# A feature that lies more deviations than this from what the others predict is a peg or a ring.
+MAX_SURPRISE = 3.5
+# Every feature is in two views, and neighbouring features err together.
+VIEW_WEIGHT = 0.35
+# The logarithm of a hand's size differs by so much between two scans, and between two people.
+SIZE_WITHIN, SIZE_BETWEEN = 0.01, 0.07
+# How often a stated resolution is taken to be wrong, which bounds what a different size can cost.
+WRONG_SCALE = 0.02
+COMPACT_LENGTH = 24
 
-
-def features(shape: Shape) -> NDArray:
-    distances = np.hypot(*(shape.frame[PAIRS[:, 0]] - shape.frame[PAIRS[:, 1]]).T)
-    return np.log(np.append(shape.widths[1:], distances) + 1e-3)
+Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
 class ShapeModel:
-    whitening: NDArray[np.float32]
+    mean: Floats
+    surprise: Floats
+    """Takes features to how far each lies from what the others predict."""
+    usual_surprise: Floats
+    projection: Floats
+    """Features × directions, view after view. One person's scans vary by 1 along each."""
+    between: Floats
+    """How much people vary along each direction, most first within a view."""
 
     @classmethod
     def fit(
@@ -29,32 +58,163 @@ class ShapeModel:
         visits: Sequence[Hashable],
         sources: Sequence[Hashable],
     ) -> Self:
-        rows = np.array([features(shape) for shape in shapes])
-        rows -= rows.mean(axis=1, keepdims=True)
-        for person in set(people):
-            own = [other == person for other in people]
-            rows[own] -= rows[own].mean(axis=0)
-        rows /= np.maximum(rows.std(axis=1, keepdims=True) / 0.01, 1)
-        within = rows.T @ rows / len(rows)
-        values, vectors = np.linalg.eigh(within + 0.2 * np.diag(np.diag(within) + 1e-6))
-        return cls((vectors / np.sqrt(values)).astype(np.float32))
+        rows = np.array([features(shape) for shape in shapes], float)
+        # Each source counts once, or all the hands of a small one would look rare, and so alike.
+        members = ([source == each for source in sources] for each in dict.fromkeys(sources))
+        mean = np.mean([rows[own].mean(axis=0) for own in members], axis=0)
+        surprise = _surprise(rows)
+        usual = 1.48 * np.median(np.abs((rows - mean) @ surprise), axis=0)
+        rows = _tamed(rows - mean, surprise, usual)
+        scans: dict[tuple[Hashable, Hashable], list[int]] = {}
+        for number, owner in enumerate(zip(sources, people, strict=True)):
+            scans.setdefault(owner, []).append(number)
+        within, between = _within(rows, scans, visits), _between(rows, scans)
+        directions, spreads = zip(
+            *(_directions(v, within, between) for v in VIEWS.values()), strict=True
+        )
+        arrays = mean, surprise, usual, np.hstack(directions), np.concatenate(spreads)
+        return cls(*(array.astype(np.float32) for array in arrays))
 
     def to_arrays(self) -> dict[str, NDArray]:
-        return {"whitening": self.whitening}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray]) -> Self:
-        return cls(arrays["whitening"])
+        return cls(*(arrays[field.name] for field in fields(cls)))
 
-    def embed(self, shape: Shape) -> NDArray[np.float32]:
-        row = features(shape)
-        whitened = (row - row.mean()) @ self.whitening
-        return np.append(whitened, [row.mean(), shape.absolute]).astype(np.float32)
+    def embed(self, shape: Shape) -> Floats:
+        """Place along the directions, rarity in each view, size, and whether that is known."""
+        place = self._place(shape)
+        rarity = place**2 @ self._weights[2]
+        return np.concatenate([place, rarity, [log_size(shape), shape.absolute]], dtype=np.float32)
+
+    def compact(self, shape: Shape) -> Floats:
+        """The most telling directions of the whole shape, whatever its size."""
+        return self._place(shape)[:COMPACT_LENGTH]
 
     def evidence(self, probe: NDArray, others: NDArray) -> NDArray:
-        squares = (others[:, :-1] - probe[:-1]) ** 2
-        size = squares[:, -1] * others[:, -1] * probe[-1] / 0.004**2
-        return -10 * np.log((squares[:, :-1].sum(axis=1) + size) / 300 + 0.05)
+        """About the natural logarithm of a likelihood ratio, for one embedding against rows."""
+        evidence = self._by_view(probe, others).sum(axis=1)
+        return evidence + _by_size(probe, others) if probe[-1] else evidence
 
     def evidence_by_part(self, probe: NDArray, other: NDArray) -> dict[str, float]:
-        return {"outline": float(self.evidence(probe, other[None])[0])}
+        """The parts add up to `evidence`."""
+        parts = dict(zip(VIEWS, self._by_view(probe, other[None])[0].tolist(), strict=True))
+        if probe[-1] and other[-1]:
+            parts["size"] = float(_by_size(probe, other[None])[0])
+        return parts
+
+    def _place(self, shape: Shape) -> Floats:
+        row = _tamed(features(shape) - self.mean, self.surprise, self.usual_surprise)
+        return row @ self.projection
+
+    def _by_view(self, probe: NDArray, others: NDArray) -> NDArray:
+        count = len(self.between)
+        a, b = probe[:count], others[:, :count]
+        of_difference, of_sum, _ = self._weights
+        squares = (
+            np.square(a - b) @ of_difference,
+            np.square(a + b) @ of_sum,
+            probe[count:-2] + others[:, count:-2],
+        )
+        exponents, constant = self._densities
+        return (np.log1p(squares) * exponents).sum(axis=0) + constant
+
+    @cached_property
+    def _telling(self) -> Floats:
+        """Directions × views: the share of a direction's variance that comes from who it is."""
+        views = np.repeat(np.arange(len(VIEWS)), [view.shape[1] for view in VIEWS.values()])
+        share = self.between / (self.between + 1)
+        return np.eye(len(VIEWS), dtype=np.float32)[views] * share[:, None]
+
+    @cached_property
+    def _weights(self) -> tuple[Floats, Floats, Floats]:
+        """For the squares of one person's difference and sum, and of a lone shape."""
+        between = self.between[:, None]
+        return (
+            self._telling / (2 * WITHIN_TAILS),
+            self._telling / (2 * BETWEEN_TAILS * (2 * between + 1)),
+            self._telling / (BETWEEN_TAILS * (between + 1)),
+        )
+
+    @cached_property
+    def _densities(self) -> tuple[Floats, Floats]:
+        """Exponents and constant of the ratio of three t densities, in each view.
+
+        One person gives the difference and the sum; two people give two lone shapes.
+        """
+        tails = np.array([[WITHIN_TAILS], [BETWEEN_TAILS], [BETWEEN_TAILS]])
+        freedom = self._telling.sum(axis=0) * [[1], [1], [2]]
+        signs = VIEW_WEIGHT * np.array([[1], [1], [-1]])
+        log_gamma = np.vectorize(math.lgamma)
+        scales = (
+            log_gamma((tails + freedom) / 2) - log_gamma(tails / 2) - freedom / 2 * np.log(tails)
+        )
+        volumes = np.log((self.between + 1) / np.sqrt(2 * self.between + 1)) @ self._telling
+        exponents = (-signs * (tails + freedom) / 2)[:, None]
+        constant = (signs * scales).sum(axis=0) + VIEW_WEIGHT * volumes
+        return exponents.astype(np.float32), constant.astype(np.float32)
+
+
+def _by_size(probe: NDArray, others: NDArray) -> NDArray:
+    """Nothing where the other's scale is unknown."""
+    squares = np.square((others[:, -2] - probe[-2]) / SIZE_WITHIN)
+    ratio = SIZE_BETWEEN / SIZE_WITHIN / (1 + squares / 5) ** 3
+    return np.log(ratio + WRONG_SCALE) * others[:, -1]
+
+
+def _tamed(rows: NDArray, surprise: NDArray, usual: NDArray) -> NDArray:
+    """Draw outlying features in, by half steps since neighbours explain each other."""
+    limit = MAX_SURPRISE * usual
+    for _ in range(6):
+        surprises = rows @ surprise
+        rows = rows - (surprises - surprises.clip(-limit, limit)) / 2
+    return rows
+
+
+def _surprise(rows: NDArray) -> NDArray:
+    covariance = _shrunk(np.cov(rows.T), 0.002)
+    # Without this noise, a feature would be predicted from its next neighbours alone.
+    noise = 2 / np.diag(np.linalg.inv(covariance))
+    precision = np.linalg.inv(covariance + np.diag(noise) + np.outer(IS_LOG_SIZE, IS_LOG_SIZE))
+    return precision / np.diag(precision)
+
+
+def _within(
+    rows: NDArray, scans: Mapping[tuple[Hashable, Hashable], list[int]], visits: Sequence[Hashable]
+) -> NDArray:
+    """The covariance of one person's scans, in which wild pairs count for little."""
+    pairs = [(owner, a, b) for owner, own in scans.items() for a, b in combinations(own, 2)]
+    if not pairs:
+        raise ValueError("Fitting needs people with more than one scan.")
+    # Someone with many scans, or a source with many people, must not drown out the rest.
+    kinds = [(owner, visits[a] == visits[b]) for owner, a, b in pairs]
+    of_kind, of_source = Counter(kinds), Counter(source for source, _ in scans)
+    weights = np.array([(of_kind[kind] * of_source[kind[0][0]]) ** -0.5 for kind in kinds])
+    differences = np.array([rows[a] - rows[b] for _, a, b in pairs]) / np.sqrt(2)
+    trust = weights
+    for _ in range(3):
+        covariance = _shrunk((differences.T * trust) @ differences / trust.sum(), WITHIN_SHRINKAGE)
+        squares = np.sum(differences @ np.linalg.inv(covariance) * differences, axis=1)
+        trust = weights / (squares + np.median(squares) + 1e-9)
+    return covariance + SWELLING**2 * np.outer(IS_WIDTH, IS_WIDTH)
+
+
+def _between(rows: NDArray, scans: Mapping[tuple[Hashable, Hashable], list[int]]) -> NDArray:
+    """The covariance of people, without what sets one source's pictures apart from another's."""
+    by_source: dict[Hashable, list[NDArray]] = {}
+    for (source, _), own in scans.items():
+        by_source.setdefault(source, []).append(rows[own].mean(axis=0))
+    centred = np.vstack([means - np.mean(means, axis=0) for means in by_source.values()])
+    return _shrunk(centred.T @ centred / len(centred), BETWEEN_SHRINKAGE)
+
+
+def _shrunk(covariance: NDArray, share: float) -> NDArray:
+    return (1 - share) * covariance + np.diag(share * np.diag(covariance) + NOISE_FLOOR**2)
+
+
+def _directions(view: NDArray, within: NDArray, between: NDArray) -> tuple[NDArray, NDArray]:
+    """Those of a view along which both covariances are diagonal, and people's variance on each."""
+    whitened = view @ np.linalg.inv(np.linalg.cholesky(view.T @ within @ view)).T
+    spreads, turn = np.linalg.eigh(whitened.T @ between @ whitened)
+    return whitened @ turn[:, ::-1], spreads[::-1]
