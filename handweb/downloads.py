@@ -10,11 +10,18 @@ from django.utils.http import content_disposition_header
 
 from biometrics.tables import Cell, csv_lines
 
+# Python knows this one only from a system file that slim images lack.
+mimetypes.add_type("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx")
+
+
+def content_type(name: str) -> str:
+    return mimetypes.guess_type(name)[0] or "application/octet-stream"
+
 
 def attachment(name: str, pieces: Iterable[bytes]) -> StreamingHttpResponse:
     return StreamingHttpResponse(
         pieces,
-        content_type=mimetypes.guess_type(name)[0] or "application/octet-stream",
+        content_type=content_type(name),
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
 
