@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from frontend.policy import views
 
 app_name = "policy"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("", views.edit, name="edit")]

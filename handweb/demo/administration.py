@@ -1,5 +1,67 @@
-from handweb.demo.cast import Cast
+"""What an administrator and an auditor find in a site that has run for a while."""
+
+from datetime import timedelta
+
+import cv2
+from django.utils import timezone
+
+from biometrics.synthetic.mark import marked_jpeg
+from handweb.accounts.keys import create_key, revoke_key
+from handweb.accounts.roles import Role
+from handweb.accounts.staff import add_user
+from handweb.audit.verifying import start_verification as verify_log
+from handweb.capture.intake import Upload
+from handweb.demo.cast import DPI, Cast, fresh_sample, hand_of
+from handweb.policy.models import Policy
+from handweb.privacy.erasure import erase_subject
+from handweb.privacy.models import Receipt
+from handweb.privacy.retention import change_settings
+from handweb.recognition.attempts import start_verification
+from handweb.recognition.trends import RECENT, SAFE_LEAD, sinking_subjects
+from handweb.subjects.consent import MONTH, publish_notice, record_consent
+from handweb.subjects.models import Subject
+from handweb.subjects.register import update_subject
+
+MOST_BLURRED_SCANS = 25
 
 
 def fill(cast: Cast) -> None:
-    pass
+    actor = cast.admin.actor
+    notice = publish_notice(
+        actor,
+        organisation="The demo laboratory, which doesn't exist",
+        purpose="To let you into the laboratory, and to measure how reliably that works.",
+        term_months=24,
+        contact="The demo's administrator",
+    )
+    almost_over = timezone.now() - notice.term_months * MONTH + timedelta(days=12)
+    lapsing = cast.register(consent=False)
+    record_consent(lapsing, lapsing.name, actor, signed_at=almost_over)
+    reason = "Check their card instead."
+    update_subject(cast.register(consent=False), actor, status="exempt", status_reason=reason)
+    update_subject(cast.register(), actor, status="suspended", status_reason="On leave.")
+    update_subject(cast.enrolled[5], actor, threshold=45)
+    _let_scores_sink(cast.enrolled[4], cast.operator.actor)
+
+    leaver = cast.register()
+    cast.enrol(leaver)
+    erase_subject(leaver, actor, Receipt.Reason.WITHDRAWAL)
+    change_settings(actor, idle_minutes=240)
+    add_user(actor, username="new-colleague", role=Role.OPERATOR)
+    create_key("Front door", Role.DEVICE, actor)
+    revoke_key(create_key("Old reporting script", Role.AUDITOR, actor)[0], actor)
+    verify_log(cast.auditor.actor)
+
+
+def _let_scores_sink(subject: Subject, actor: str) -> None:
+    """Some sharp scans, then ever more blurred ones, as if the hand's creases were wearing away."""
+    for _ in range(RECENT):
+        start_verification(subject, fresh_sample(subject), actor)
+    blur, safe = 1.0, Policy.current().threshold + SAFE_LEAD
+    for placement in range(MOST_BLURRED_SCANS):
+        pixels = cv2.GaussianBlur(hand_of(subject).scan(placement, DPI).pixels, (0, 0), blur)
+        attempt = start_verification(subject, Upload(marked_jpeg(pixels, DPI), "", DPI), actor)
+        attempt.refresh_from_db()
+        if sinking_subjects().exists():
+            return
+        blur *= 1.25 if (attempt.score or 0) >= safe else 0.97

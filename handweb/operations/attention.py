@@ -15,7 +15,8 @@ from handweb.capture.models import Station
 from handweb.jobs.health import silent_queues
 from handweb.jobs.models import Job
 from handweb.operations.subject_list import CONDITIONS, SOON
-from handweb.subjects.models import Subject
+from handweb.subjects.consent import has_own_notice
+from handweb.subjects.models import Consent, Subject
 from handweb.training.deciding import shortfall
 
 COUNTED_UP_TO = 100
@@ -74,6 +75,9 @@ def _about_the_site(caller: User | ApiKey) -> Iterator[Concern]:
     if caller.can(Action.MANAGE_SITE):
         if advice := shortfall():
             yield Concern("model", "The chosen model isn't deciding", advice)
+        if Consent.objects.exists() and not has_own_notice():
+            advice = "People are signing the general one, which doesn't say who keeps their data."
+            yield Concern("notice", "Write your own notice", advice)
         if count := User.objects.filter(username__in=locked_usernames()).count():
             advice = "After wrong passwords. Clear the lockout, or reset their password."
             yield Concern("staff", "Staff locked out", advice, count)

@@ -16,6 +16,8 @@ PLAUSIBLY_THEIRS = 20
 # Scores are sinking once they have lost this share of their former lead over the threshold.
 LOST = 0.5
 LEAST_FALL = 5
+# Far above the threshold scores swing widely, and a fall there turns nobody away.
+SAFE_LEAD = 40
 
 
 def is_sinking(scores: list[Any], threshold: float) -> bool:
@@ -23,7 +25,9 @@ def is_sinking(scores: list[Any], threshold: float) -> bool:
     if len(scores) < 2 * RECENT:
         return False
     now, before = median(scores[:RECENT]), median(scores[RECENT:])
-    return before - now >= max(LOST * (before - threshold), LEAST_FALL)
+    return now < threshold + SAFE_LEAD and before - now >= max(
+        LOST * (before - threshold), LEAST_FALL
+    )
 
 
 def note_trend(attempt: Attempt) -> None:

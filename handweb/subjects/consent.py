@@ -32,6 +32,11 @@ def current_notice() -> Notice:
         )
 
 
+def has_own_notice() -> bool:
+    """Whether the general notice has been replaced by one that says who keeps the data."""
+    return Notice.objects.exclude(organisation=GENERAL_ORGANISATION).exists()
+
+
 def publish_notice(
     actor: str, *, organisation: str, purpose: str, term_months: int, contact: str
 ) -> Notice:
