@@ -57,6 +57,10 @@ def measure(scan: Scan) -> Measurement:
     except Unusable as refusal:
         scan.state, scan.problem, scan.advice = Scan.State.REFUSED, refusal.problem, refusal.advice
         return measurement
+    except FileNotFoundError:  # As a rule, its subject has just been erased.
+        scan.state, scan.problem = Scan.State.REFUSED, "image_missing"
+        scan.advice = "The scan's file is gone. Scan the hand again."
+        return measurement
     template = Template.of(hand)
     stored = StoredTemplate(scan=scan, version=template.version, side=template.side.value)
     stored.sealed_template = stored.seal(template.to_bytes())

@@ -13,7 +13,7 @@ from handweb.celery import app
 from handweb.gallery.hands import outdated_hands, refresh_hand
 from handweb.gallery.index import gallery_index
 from handweb.gallery.measuring import measure
-from handweb.gallery.models import EnrolledHand, StoredTemplate
+from handweb.gallery.models import EnrolledHand
 from handweb.jobs.models import Queue
 from handweb.jobs.queue import enqueue_once
 from handweb.jobs.registry import handler, periodic
@@ -38,7 +38,8 @@ def rebuild_templates(work: Work) -> None:
     for done, hand_id in enumerate(hand_ids):
         work.progress(done / len(hand_ids), f"{done:,} of {len(hand_ids):,} hands")
         scans = Scan.objects.filter(sample__hand=hand_id)
-        rebuilt = [_remeasured(scan) for scan in scans.exclude(measured__version=EXTRACTOR_VERSION)]
+        outdated = scans.exclude(measured__version=EXTRACTOR_VERSION)
+        rebuilt = [measure(scan).stored for scan in outdated]
         with work.step():
             still_enrolled = set(scans.values_list("pk", flat=True))
             for stored in rebuilt:
@@ -48,13 +49,6 @@ def rebuild_templates(work: Work) -> None:
                 refresh_hand(hand)
     with work.commit():
         record(work.actor, "templates.rebuilt", hands=len(hand_ids), version=EXTRACTOR_VERSION)
-
-
-def _remeasured(scan: Scan) -> StoredTemplate | None:
-    try:
-        return measure(scan).stored
-    except FileNotFoundError:  # Erased meanwhile. One lost file mustn't hold up everyone else.
-        return None
 
 
 @worker_process_init.connect

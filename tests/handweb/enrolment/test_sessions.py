@@ -139,15 +139,18 @@ def test_a_rejected_duplicate_leaves_no_images(held):
         admission.accept_held(held, ACTOR)
 
 
-def test_erasure_during_an_enrolment_leaves_nothing(new_subject, upload, held_jobs, monkeypatch):
+@pytest.mark.parametrize("moment", ["before the file is read", "after"])
+def test_erasure_during_an_enrolment_leaves_nothing(
+    new_subject, upload, held_jobs, monkeypatch, moment
+):
     from handweb.enrolment import tasks
 
     subject, measure = new_subject(), tasks.measure
 
     def measure_while_erased(scan):
-        measurement = measure(scan)
+        measurement = moment == "after" and measure(scan)
         erase_subject(subject, ACTOR)
-        return measurement
+        return measurement or measure(scan)
 
     monkeypatch.setattr(tasks, "measure", measure_while_erased)
     enrolment = sessions.open_session(subject, ACTOR)
