@@ -6,10 +6,11 @@ from biometrics.evaluation.settings import Settings, paper_methods, presets
 # Processor seconds, as measured on one core of a server.
 PER_IMAGE = 0.04
 PER_PAIR = {"fused": 60e-6, "geometry": 4e-6}
-PER_SCORE = 3e-6
+PER_SCORE = 2e-6
 PER_METHOD = 0.3
 PER_NETWORK = 0.3
-PER_OUTPUT = 8e-6
+PER_MACHINE, PER_MACHINE_ROW = 7e-4, 7e-7
+PER_OUTPUT = 6e-6
 """For one output of a network, one training row and one start, through all its epochs."""
 HIDDEN_LAYER_AS_OUTPUTS = 20
 USUAL_OUTPUTS = 30
@@ -19,12 +20,14 @@ def method_seconds(name: str, settings: Settings, images: int, people: int) -> f
     seconds = PER_METHOD + PER_SCORE * images * people * 2
     if name not in paper_methods():
         return seconds + PER_PAIR.get(name, PER_PAIR["fused"]) * images**2 / 2
+    several = settings.protocol in ("leave-one-out", "all-pairs")
+    fits = 2 * (STRANGER_FOLDS + (images / people if several else 1))
     if paper_methods()[name].is_network:
-        several = settings.protocol in ("leave-one-out", "all-pairs")
-        fits = 2 * (STRANGER_FOLDS + (images / people if several else 1))
         outputs = people if name == "mlp-one-per-class" else USUAL_OUTPUTS
         work = settings.starts * images * (outputs + HIDDEN_LAYER_AS_OUTPUTS)
         seconds += fits * (PER_NETWORK + PER_OUTPUT * work)
+    elif name == "svm":
+        seconds += fits * people * (PER_MACHINE + PER_MACHINE_ROW * images)
     return seconds
 
 

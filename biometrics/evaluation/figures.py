@@ -170,9 +170,9 @@ def _det(genuine: NDArray, impostor: NDArray) -> list[list[float]]:
 def _sweep(
     genuine: NDArray, impostor: NDArray, threshold: float, unseen: tuple[float, float]
 ) -> Sweep:
-    # Distances have a long tail of very unlike hands, which would squeeze the rest into a corner.
+    # Very unlike hands, and very alike ones, have long tails that would squeeze the rest together.
     lowest = min(float(np.quantile(impostor, 0.02)), float(genuine.min()), threshold)
-    highest = max(float(impostor.max()), float(genuine.max()), threshold)
+    highest = max(float(impostor.max()), float(np.median(genuine)), threshold)
     step = round_step((highest - lowest) / SWEEP_STEPS)
     steps = np.arange(math.floor(lowest / step), math.floor(highest / step) + 2)
     thresholds, fmr, fnmr = error_rates(genuine, impostor, (steps * step).round(12))

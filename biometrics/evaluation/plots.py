@@ -89,9 +89,9 @@ def histogram(method: MethodFigures) -> Chart:
         "impostor": sweep["impostor"] - np.array(sweep["false_matches"])[edges],
     }
     marks = list(frame.marks())
-    floor = frame.y(0)
-    for style, counts in below.items():
-        bars = np.diff([0, *counts[1:]])  # The first takes in the far tail.
+    floor, totals = frame.y(0), (sweep["genuine"], sweep["impostor"])
+    for (style, counts), total in zip(below.items(), totals, strict=True):
+        bars = np.diff([0, *counts[1:-1], total])
         outline = []
         for (start, end), bar in zip(pairwise(edges), bars, strict=True):
             left, right = (frame.x(sweep["thresholds"][at]) for at in (start, end))
@@ -102,7 +102,8 @@ def histogram(method: MethodFigures) -> Chart:
     marks += _threshold(frame, method)
     caption = (
         f"{sweep['genuine']:,} genuine and {sweep['impostor']:,} impostor scores. Heights are "
-        "square roots of counts, scaled to each peak, so that the rare scores show."
+        "square roots of counts, scaled to each peak, so that the rare scores show. The end bars "
+        "take in the scores beyond them."
     )
     return Chart("Scores", caption, WIDTH, frame.height, marks, SCORE_LEGEND)
 

@@ -15,6 +15,7 @@ from biometrics.extraction import BINARISATIONS
 from handweb.accounts.roles import Action
 from handweb.api.base import Calls, routes
 from handweb.api.datasets import Datasets
+from handweb.downloads import content_type
 from handweb.evaluations import operations_layout, reports, runs
 from handweb.evaluations.models import Evaluation, OperationsReport
 from handweb.evaluations.operations import report_operations
@@ -24,8 +25,8 @@ KIND = f"(?P<kind>{'|'.join(reports.EXPORTS)})"
 exported = extend_schema(
     parameters=[OpenApiParameter("kind", str, OpenApiParameter.PATH, enum=list(reports.EXPORTS))],
     responses={
-        (200, media.partition(";")[0]): OpenApiTypes.OBJECT if kind == "json" else bytes
-        for kind, media in reports.CONTENT_TYPES.items()
+        (200, content_type(name)): OpenApiTypes.OBJECT if kind == "json" else bytes
+        for kind, name in reports.EXPORTS.items()
     },
 )
 

@@ -10,9 +10,9 @@ from biometrics.documents.workbook import write_workbook
 from biometrics.evaluation.wording import percent
 from biometrics.tables import write_csv
 from handweb.audit.log import record
+from handweb.downloads import attachment
 from handweb.evaluations.models import OperationsReport
 from handweb.evaluations.operations import COUNTS
-from handweb.evaluations.reports import attachment
 
 CAUTIONS = (
     "These are decisions, not errors: the site can't know whether a rejected person was the right "

@@ -1,25 +1,17 @@
 """Reading and downloading a finished evaluation."""
 
-from collections.abc import Iterable
 from http import HTTPStatus
-from pathlib import PurePath
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from biometrics.evaluation.schema import Report
 from handweb.audit.log import record
+from handweb.downloads import attachment
 from handweb.errors import Refused
 from handweb.evaluations import chunks
 from handweb.evaluations.models import Evaluation
 
 EXPORTS = {"pdf": "report.pdf", "json": "report.json", "xlsx": "report.xlsx", "csv": "scores.csv"}
-CONTENT_TYPES = {
-    "pdf": "application/pdf",
-    "json": "application/json",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "csv": "text/csv; charset=utf-8",
-}
 
 
 def read_report(evaluation: Evaluation) -> Report:
@@ -32,14 +24,6 @@ def download(evaluation: Evaluation, kind: str, actor: str) -> StreamingHttpResp
     record(actor, "evaluation.exported", evaluation=evaluation.pk, format=kind)
     name = f"evaluation-{evaluation.pk}{'-synthetic' * evaluation.synthetic}-{EXPORTS[kind]}"
     return attachment(name, chunks.pieces(EXPORTS[kind], evaluation=evaluation))
-
-
-def attachment(name: str, pieces: Iterable[bytes]) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        pieces,
-        content_type=CONTENT_TYPES[PurePath(name).suffix[1:]],
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
 
 
 def view_names(evaluation: Evaluation, actor: str) -> list[tuple[str, str]]:

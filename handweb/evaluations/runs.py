@@ -84,7 +84,7 @@ def _title(settings: Settings) -> str:
 def _participants(evidence: Evidence, settings: Settings) -> list[Participant]:
     found: dict[str, Participant] = defaultdict(lambda: Participant(labels=[], events=[]))
     for label in evidence.labels:
-        found[label.subject].labels.append(asdict(label))
+        found[label.subject].labels.append(vars(label))
     for event in evidence.events:
         found[event.subject].events.append(event)
     with_own = Subject.objects.filter(pk__in=list(found) * settings.as_deployed)

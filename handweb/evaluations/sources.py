@@ -42,8 +42,9 @@ class Gallery:
             # Ids are random, so those below any one are a fair draw, and the same one each time.
             people = people.filter(pk__lt=beyond[0])
             notes.append(f"There are over {MAX_IMAGES:,} scans, so people were drawn at random.")
-        if count := _enrolled(people) - _enrolled(people := people.consenting()):
+        if count := _enrolled(people) - _enrolled(people.consenting()):
             notes.append(f"People left out because their consent has lapsed: {count:,}.")
+        people = people.consenting()
         samples = Sample.objects.filter(hand__subject__in=people)
         if count := samples.exclude(scan__measured__version=EXTRACTOR_VERSION).count():
             notes.append(f"Scans left out because an upgrade outdated their templates: {count:,}.")

@@ -68,7 +68,7 @@ def test_an_auditor_runs_an_evaluation_and_downloads_every_export(live, new_page
     expect(page.locator("#false-matches small")).to_have_text("18 of 18")
     expect(page.locator("#false-non-matches strong")).to_have_text(re.compile(r"< \d"))
     page.get_by_role("slider").press("End")
-    expect(page.locator("#false-non-matches small")).to_have_text("9 of 9")
+    expect(page.locator("#false-matches small")).to_have_text("0 of 18")
 
     page.set_viewport_size({"width": 360, "height": 700})
     for tab in ("For whom", "Data", "Method", "Summary"):
