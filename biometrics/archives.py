@@ -69,10 +69,11 @@ class Archive:
             )
         self._entries: dict[str, zipfile.ZipInfo] = {}
         for entry in entries:
-            name = _checked_name(entry)
+            _check_entry(entry)
+            name = listed_name(entry.filename)
             if name in self._entries:
                 raise UnreadableFiles(f"This archive holds two files named {name}.")
-            if _is_visible(name):
+            if name:
                 self._entries[name] = entry
         self.names = sorted(self._entries)
 
@@ -86,10 +87,18 @@ class Archive:
             raise UnreadableFiles(f"{name} is damaged in the archive.") from error
 
 
-def _checked_name(entry: zipfile.ZipInfo) -> str:
+def listed_name(written: str) -> str:
+    """A path that came with a file, as `names` lists it. Empty for a hidden or system file."""
     # Windows PowerShell writes backslashes.
-    path = PureWindowsPath(entry.filename)
-    if path.anchor or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
+    path = PureWindowsPath(written)
+    if path.anchor or ".." in path.parts:
+        raise UnreadableFiles(f"{written} points outside the archive or folder.")
+    name = _composed(path.as_posix())
+    return name if _is_visible(name) else ""
+
+
+def _check_entry(entry: zipfile.ZipInfo) -> None:
+    if stat.S_ISLNK(entry.external_attr >> 16):
         raise UnreadableFiles(f"{entry.filename} points outside the archive.")
     if entry.flag_bits & 1:
         raise UnreadableFiles("This archive has a password. Make it again without one.")
@@ -97,7 +106,6 @@ def _checked_name(entry: zipfile.ZipInfo) -> str:
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise UnreadableFiles("This archive isn't compressed with Deflate, the usual method.")
     _check_size(entry.filename, entry.file_size)
-    return _composed(path.as_posix())
 
 
 def _composed(name: str) -> str:

@@ -1,9 +1,12 @@
 """Files that are sent as they are made, and so never lie on the site's disk."""
 
 import codecs
+import io
 import mimetypes
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -31,3 +34,20 @@ def csv_pieces(rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
     lines = csv_lines(rows)
     while piece := "".join(islice(lines, 1000)):
         yield piece.encode()
+
+
+def zip_pieces(files: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+    pieces: list[bytes] = []
+
+    class Sink(io.RawIOBase):
+        def write(self, data: Any) -> int:
+            pieces.append(bytes(data))
+            return len(data)
+
+    # Unless members are deflated, a reader that streams can't find their ends. Level 0 is free.
+    with zipfile.ZipFile(Sink(), "w", zipfile.ZIP_DEFLATED, compresslevel=0) as archive:
+        for name, content in files:
+            archive.writestr(name, content)
+            yield from pieces
+            pieces.clear()
+    yield from pieces

@@ -1,5 +1,38 @@
-from handweb.demo.cast import Cast
+"""A table that has been imported, and an archive whose preview is ready to start."""
+
+import io
+import zipfile
+
+from biometrics.tables import write_csv
+from handweb.demo.cast import DPI, Cast, fresh_sample
+from handweb.imports.receiving import receive_archive, receive_table
+from handweb.imports.rows import Options
+from handweb.imports.running import start_import
+from handweb.subjects.models import Subject
+
+TABLE = [
+    ["Code", "First name", "Last name", "Year of birth", "Consent"],
+    ["0041", "Teal", "Aspen", 1984, "yes"],
+    ["0042", "Umber", "Linden", 1991, "yes"],
+    ["0043", "Slate", "Juniper", 1977, "no"],
+    ["0044", "Ochre", "Spruce", "the sixties", "yes"],
+]
 
 
 def fill(cast: Cast) -> None:
-    pass
+    actor = cast.admin.actor
+    table = receive_table(write_csv(TABLE), "synthetic-people.csv", Options("Visitors"), actor)
+    start_import(table, actor)
+
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        people = [cast.register(), cast.register(), cast.register(consent=False)]
+        for subject in people:
+            _add_scans(archive, subject)
+        archive.writestr(f"{people[0].code}/4.jpg", fresh_sample(people[0], spread=0).data)
+    receive_archive(file, "synthetic-scans.zip", Options(dpi=DPI), actor)
+
+
+def _add_scans(archive: zipfile.ZipFile, subject: Subject) -> None:
+    for number in range(1, 4):
+        archive.writestr(f"{subject.code}/{number}.jpg", fresh_sample(subject).data)

@@ -1,9 +1,12 @@
 """A study as a ZIP archive for other researchers. It is made as it is sent, and never stored."""
 
-import zipfile
+from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from dataclasses import replace
 from typing import Any
+from uuid import UUID
+
+from django.http import StreamingHttpResponse
 
 from biometrics.evaluation.collection import EVENTS_FILE, write_events
 from biometrics.evaluation.datasets import COLUMNS, Label
@@ -11,14 +14,18 @@ from biometrics.reading import lossless_png
 from biometrics.tables import Cell, write_csv
 from handweb.audit.log import record
 from handweb.database import exclusive
+from handweb.downloads import attachment, zip_pieces
+from handweb.enrolment.evidence import Evidence
 from handweb.errors import Refused
-from handweb.studies.evidence import Evidence, consenting, evidence
+from handweb.gallery.models import StoredTemplate
+from handweb.studies.evidence import consenting, evidence
 from handweb.studies.models import Study
 
+OUTLINE_PARTS = ("unit", "measurements", "points", "chain_start", "chain_step", "chain_code")
 Outlined = list[tuple[Label, dict[str, Any]]]
 
 README = """\
-Scans of {side} hands, planned as {visits} visit(s) of {scans} scans at least {gap} hour(s) apart.
+The plan: {plan}
 This is biometric data under pseudonyms. It is not anonymous: a hand identifies its owner.
 
 images/           Lossless copies, without metadata, named SUBJECT_VISIT_SCAN.png.
@@ -32,42 +39,54 @@ For error rates: handweb evaluate THIS_ARCHIVE --out report
 """
 
 
-def export_study(study: Study, actor: str) -> Iterator[bytes]:
-    """Refuse at once, or record the export and return the archive's bytes."""
-    shared = evidence(study, shared_only=True)
-    if not shared.samples:
-        raise Refused(
-            "nothing_to_export",
-            "There is nothing to export. It takes scans whose images were kept, of people whose "
-            "consent allows sharing.",
-        )
+def export_study(study: Study, actor: str) -> StreamingHttpResponse:
     with exclusive():
-        record(actor, "study.exported", study=study.pk, images=len(shared.samples))
-        for pseudonym in sorted({label.subject for label, _ in shared.samples}):
-            record(actor, "hand.exported", shared.subjects[pseudonym], study=study.pk)
-    return _zipped(_files(study, shared))
+        shared = evidence(study, shared_only=True)
+        if not shared.labels:
+            raise Refused(
+                "nothing_to_export",
+                "There is nothing to export. It takes scans whose images were kept, of people "
+                "whose consent allows sharing.",
+            )
+        pseudonyms = _pseudonyms(study)
+        record(actor, "study.exported", study=study.pk, images=len(shared.labels))
+        for subject in {label.subject for label in shared.labels}:
+            record(actor, "hand.exported", UUID(subject), study=study.pk)
+    mark = "synthetic-" * any(label.synthetic for label in shared.labels)
+    return attachment(f"{mark}study-{study.pk}.zip", zip_pieces(_files(study, shared, pseudonyms)))
 
 
-def _files(study: Study, shared: Evidence) -> Iterator[tuple[str, bytes]]:
+def _pseudonyms(study: Study) -> dict[str, str]:
+    sharing = consenting(study, shared_only=True).values_list("subject", "pseudonym")
+    return {str(subject): pseudonym for subject, pseudonym in sharing}
+
+
+def _files(
+    study: Study, shared: Evidence, pseudonyms: dict[str, str]
+) -> Iterator[tuple[str, bytes]]:
     sent: Outlined = []
-    for pseudonym, samples in groupby(shared.samples, lambda pair: pair[0].subject):
+    numbers: Counter[str] = Counter()
+    # Any other order would tell who came when.
+    for label in sorted(shared.labels, key=lambda label: pseudonyms[label.subject]):
         # A download takes minutes, in which someone may withdraw.
-        if not consenting(study, shared_only=True).filter(pseudonym=pseudonym).exists():
-            continue
-        for label, stored in samples:
-            try:
-                image = lossless_png(stored.scan.read_file("original"))
-            except FileNotFoundError:  # Dropped or erased just now.
-                continue
-            outline = {name: part for name, part in stored.outline.items() if name != "contour"}
-            sent.append((label, outline))
-            yield label.file, image
-    sharing = set(consenting(study, shared_only=True).values_list("pseudonym", flat=True))
-    yield EVENTS_FILE, write_events(event for event in shared.events if event.subject in sharing)
-    for table in (_labels, _measurements, _points, _chain_codes):
-        yield f"{table.__name__.lstrip('_')}.csv", write_csv(table(sent) if sent else [])
-    plan = {"visits": study.visits, "scans": study.scans_per_visit, "gap": study.gap_hours}
-    yield "README.txt", README.format(side=study.side, **plan).encode()
+        owner = consenting(study, shared_only=True).filter(subject=label.subject)
+        theirs = StoredTemplate.objects.filter(scan__subject__in=owner.values("subject"))
+        if stored := theirs.filter(scan=label.file).select_related("scan").first():
+            pseudonym = pseudonyms[label.subject]
+            numbers[visit := f"{pseudonym}_{label.visit}"] += 1
+            name = f"images/{visit}_{numbers[visit]}.png"
+            outline = {part: stored.outline[part] for part in OUTLINE_PARTS}
+            sent.append((replace(label, file=name, subject=pseudonym), outline))
+            yield name, lossless_png(stored.scan.read_file("original"))
+    still = _pseudonyms(study)
+    events = (e._replace(subject=still[e.subject]) for e in shared.events if e.subject in still)
+    yield EVENTS_FILE, write_events(sorted(events))
+    if sent:
+        yield "labels.csv", write_csv(_labels(sent))
+        yield "measurements.csv", write_csv(_measurements(sent))
+        yield "points.csv", write_csv(_points(sent))
+        yield "chain_codes.csv", write_csv(_chain_codes(sent))
+    yield "README.txt", README.format(plan=study.plan).encode()
 
 
 def _labels(sent: Outlined) -> Iterator[list[Cell]]:
@@ -96,33 +115,3 @@ def _chain_codes(sent: Outlined) -> Iterator[list[Cell]]:
     yield ["file", "start_x", "start_y", "step", "chain_code"]
     for label, outline in sent:
         yield [label.file, *outline["chain_start"], outline["chain_step"], outline["chain_code"]]
-
-
-class _Outbox:
-    """A file that can't seek, which makes zipfile write strictly in order."""
-
-    def __init__(self) -> None:
-        self._written = bytearray()
-
-    def write(self, data: bytes) -> int:
-        self._written += data
-        return len(data)
-
-    def flush(self) -> None:
-        pass
-
-    close = flush
-
-    def take(self) -> bytes:
-        data = bytes(self._written)
-        self._written.clear()
-        return data
-
-
-def _zipped(files: Iterator[tuple[str, bytes]]) -> Iterator[bytes]:
-    outbox = _Outbox()
-    with zipfile.ZipFile(outbox, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files:
-            archive.writestr(name, data, compresslevel=0 if name.endswith(".png") else None)
-            yield outbox.take()
-    yield outbox.take()

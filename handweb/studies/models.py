@@ -38,9 +38,27 @@ class Study(models.Model):
     def gap(self) -> timedelta:
         return timedelta(hours=self.gap_hours)
 
+    @property
+    def plan(self) -> str:
+        """In a sentence."""
+        scans = f"{self.scans_per_visit} scans of the {self.side} hand"
+        if self.visits == 1:
+            return f"One visit of {scans}."
+        days, hours = divmod(self.gap_hours, 24)
+        count, unit = (self.gap_hours, "hour") if hours else (days, "day")
+        gap = f", at least {count} {unit}{'s' * (count > 1)} apart" if count else ""
+        return f"{self.visits} visits of {scans}{gap}."
+
+    def describe_scan(self, visit: int, scan: int) -> str:
+        return f"visit {visit}, scan {scan} of {self.scans_per_visit}"
+
     def samples(self) -> models.QuerySet[Sample]:
         """The scans that were taken for the study and are still enrolled."""
         return Sample.objects.filter(scan__take__enrolment__sitting__study=self)
+
+    def moves(self) -> models.QuerySet["Move"]:
+        moves = Move.objects.filter(take__enrolment__sitting__study=self)
+        return moves.select_related("take__enrolment__subject", "to__enrolment__subject")
 
 
 def new_pseudonym() -> str:
@@ -84,16 +102,17 @@ class Sitting(models.Model):
     def __str__(self) -> str:
         return f"Visit {self.visit}"
 
-    def scans_so_far(self) -> int:
-        """The visit's scans, with those that this sitting hasn't enrolled yet."""
+    def cue(self) -> str:
+        """Such as "P017, visit 2, scan 3 of 5"."""
         standing = models.Q(enrolment=self.pk) | models.Q(scan__sample__isnull=False)
-        return Take.objects.filter(
+        so_far = Take.objects.filter(
             standing,
             enrolment__subject=self.enrolment.subject_id,
             enrolment__sitting__study=self.study_id,
             enrolment__sitting__visit=self.visit,
             verdict__in=Take.KEPT,
         ).count()
+        return f"{self.enrolment.subject.code}, {self.study.describe_scan(self.visit, so_far + 1)}"
 
 
 class Move(models.Model):

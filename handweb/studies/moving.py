@@ -18,8 +18,6 @@ from handweb.studies.models import Move, Participant, Sitting
 from handweb.studies.worklist import open_sitting
 from handweb.training.deciding import current_decider
 
-MOVED = "moved"
-
 
 def move_scans(scans: Collection[UUID], to: Participant, visit: int, actor: str) -> Enrolment:
     """Refile some of a study's scans. They are judged and checked for duplicates like new ones."""
@@ -50,7 +48,7 @@ def _refile(sample: Sample, sitting: Sitting, matcher: Matcher, actor: str) -> N
     scan, old, owner = sample.scan, sample.scan.take, sample.hand.subject_id
     enrolment = sitting.enrolment
     Take.objects.filter(pk=old.pk).update(
-        scan=None, verdict=Take.Verdict.UNDONE, problem=MOVED, advice="Moved to another subject."
+        scan=None, verdict=Take.Verdict.UNDONE, problem="moved", advice="Moved to another subject."
     )
     sample.delete()
     UsedImage.objects.filter(subject=owner, digest=scan.digest).delete()

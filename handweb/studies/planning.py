@@ -57,6 +57,12 @@ def current(study: Study) -> Study:
     raise Refused("not_found", "This study has been deleted.", HTTPStatus.NOT_FOUND)
 
 
+def place_of(study: Study, subject: Subject) -> Participant:
+    if place := study.participants.filter(subject=subject).first():
+        return place
+    raise Refused("not_on_roster", "This subject is not on the study's roster.")
+
+
 def add_to_roster(
     study: Study, actor: str, subjects: Iterable[str] = (), group: Group | None = None
 ) -> int:

@@ -38,9 +38,21 @@ class Status(models.TextChoices):
 
 @dataclass
 class Visit:
+    planned: int
     scans: int = 0
     flagged: int = 0
     last_scan_at: datetime | None = None
+
+    def __str__(self) -> str:
+        return f"{self.scans} of {self.planned} scans" + f", {self.flagged} flagged" * bool(
+            self.flagged
+        )
+
+    @property
+    def marks(self) -> list[str]:
+        """A word for each scan, taken or planned."""
+        taken = ["kept"] * (self.scans - self.flagged) + ["flagged"] * self.flagged
+        return taken + ["planned"] * (self.planned - self.scans)
 
 
 @dataclass
@@ -60,7 +72,8 @@ class Standing:
 
     @property
     def visits(self) -> list[Visit]:
-        return [self.made.get(number, Visit()) for number in range(1, self.study.visits + 1)]
+        unmade = Visit(self.study.scans_per_visit)
+        return [self.made.get(number, unmade) for number in range(1, self.study.visits + 1)]
 
     @cached_property
     def visit(self) -> int | None:
@@ -71,14 +84,14 @@ class Standing:
             if visit.last_scan_at is None:
                 return number
             still_here = visit.last_scan_at == self._last_scan_at > timezone.now() - SAME_VISIT
-            if visit.scans < self.study.scans_per_visit and still_here:
+            if visit.scans < visit.planned and still_here:
                 return number
         return None
 
     @property
     def enrolled_scans(self) -> int:
         """Of that visit."""
-        return self.made.get(self.visit or 0, Visit()).scans
+        return self.made[self.visit].scans if self.visit in self.made else 0
 
     @property
     def scan(self) -> int | None:
@@ -87,7 +100,7 @@ class Standing:
 
     @property
     def task(self) -> str:
-        return next_scan(self.study, self.visit, self.scan) if self.visit and self.scan else ""
+        return self.study.describe_scan(self.visit, self.scan) if self.visit and self.scan else ""
 
     @property
     def due_at(self) -> datetime | None:
@@ -113,10 +126,6 @@ class Standing:
     @property
     def _last_scan_at(self) -> datetime:
         return max(visit.last_scan_at for visit in self.made.values() if visit.last_scan_at)
-
-
-def next_scan(study: Study, visit: int, scan: int) -> str:
-    return f"visit {visit}, scan {scan} of {study.scans_per_visit}"
 
 
 def worklist(study: Study) -> list[Standing]:
@@ -168,7 +177,7 @@ def _visits_made(study: Study, subjects: QuerySet) -> dict[UUID, dict[int, Visit
     )
     made: dict[UUID, dict[int, Visit]] = defaultdict(dict)
     for subject, number, *counts in rows:
-        made[subject][number] = Visit(*counts)
+        made[subject][number] = Visit(study.scans_per_visit, *counts)
     return made
 
 

@@ -1,3 +1,4 @@
+# ruff: noqa: N999 - Django names a command after its module.
 import sys
 import threading
 from argparse import ArgumentParser
