@@ -63,9 +63,9 @@ def test_the_quick_reading_of_a_jpeg_lines_up_with_the_exact_one(orientation, wi
 @pytest.mark.parametrize("orientation", [3, 6, 7])
 def test_a_turned_heic_comes_out_upright(orientation):
     stored = Image.fromarray(PALM[:200, :160]).transpose(STORED_AS[orientation])
-    stored.getexif()[ExifTags.Base.Orientation] = orientation
-    stored.info["exif"] = stored.getexif().tobytes()
-    pillow_heif.from_pillow(stored).save(file := io.BytesIO(), quality=90)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    pillow_heif.from_pillow(stored).save(file := io.BytesIO(), quality=90, exif=exif.tobytes())
     pixels = read_scan(file.getvalue()).pixels
     assert np.abs(pixels.astype(int) - PALM[:200, :160]).mean() < 3
 
