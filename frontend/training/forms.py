@@ -28,8 +28,11 @@ class MethodForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        offered = [*versions.available_methods(versions.live_version()), self.initial.get("method")]
-        choices = [(name, title) for name, title in method_titles().items() if name in offered]
+        live, titles = versions.live_version(), method_titles()
+        for trial in live.results if live else ():
+            titles[trial["method"]] += f" ({trial['identified']}/{trial['tested']})"
+        offered = [*versions.available_methods(live), self.initial.get("method")]
+        choices = [(name, title) for name, title in titles.items() if name in offered]
         self.fields["method"].choices = choices  # type: ignore[attr-defined]
 
 

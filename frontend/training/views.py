@@ -16,12 +16,13 @@ from frontend.request import Request
 from frontend.training.charts import loss_chart
 from frontend.training.forms import CompareForm, MethodForm, RetrainForm
 from handweb.accounts.roles import Action
+from handweb.accounts.staff import actor_names
 from handweb.errors import Refused
 from handweb.policy.models import Policy
 from handweb.recognition.models import Attempt
 from handweb.recognition.opinions import opinions_on
 from handweb.training import comparing, retraining, selection, versions
-from handweb.training.deciding import shortfall
+from handweb.training.deciding import current_decider, shortfall
 from handweb.training.models import SHIPPED, Activation, Comparison, ModelVersion
 
 RECENT = 8
@@ -33,17 +34,18 @@ def index(request: Request) -> HttpResponse:
     live, activated, method = versions.live_version(), versions.activated_version(), _method()
     newest = ModelVersion.objects.usable().exclude(pk=live.pk if live else 0).only("pk").first()
     rows = ModelVersion.objects.defer("refit", "results")
+    activations, names = Activation.objects.select_related("version")[:RECENT], actor_names()
     context = {
         "page": paginate(request, rows, 20),
         "live": live,
         "newest": newest,
         "rollback_question": activated
         and f"{versions.rollback_target(activated) or SHIPPED} will be live again.",
-        "method_title": method_titles()[method],
+        "method_title": method_titles()[current_decider().method],
         "shortfall": shortfall(),
         "training": retraining.in_training(),
         "most_hands": selection.MOST_HANDS,
-        "activations": Activation.objects.select_related("version")[:RECENT],
+        "activations": [(each, names.get(each.actor, each.actor)) for each in activations],
         "retrain_form": RetrainForm(),
         "method_form": MethodForm(initial={"method": method}),
         "compare_form": CompareForm(initial={"first": live, "second": newest}),
@@ -58,6 +60,7 @@ def version(request: Request, pk: int) -> HttpResponse:
     comparisons = Comparison.objects.filter(Q(first=shown) | Q(second=shown), finished=True)
     context = {
         "version": shown,
+        "started_by": actor_names().get(shown.actor, shown.actor),
         "live": versions.live_version(),
         "chart": loss_chart(shown.results, shown.epochs),
         "comparisons": comparisons.select_related("first", "second")[:RECENT],
@@ -156,7 +159,8 @@ def _row(figure: comparing.Figure) -> dict[str, Any]:
     cells = [
         {
             "headline": wording.headline(rate),
-            "detail": f"{wording.counted(*rate['counts'])} · {wording.interval(rate)}",
+            "counts": wording.counted(*rate["counts"]),
+            "interval": wording.interval(rate),
             "over": promise is not None and rate["low"] > promise,
         }
         for rate in (figure["first"], figure["second"])

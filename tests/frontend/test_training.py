@@ -21,7 +21,7 @@ def test_an_administrator_retrains_compares_activates_and_rolls_back(admin, enro
     version = ModelVersion.objects.get()
     page = admin.post(reverse("training:compare"), {"second": version.pk}, follow=True).text
     assert f"Activate version {version.pk}" in page
-    assert "0/6 · 95% bound" in page
+    assert "0/6<br>95% bound" in page
 
     activate = reverse("training:activate", args=[Comparison.objects.get().pk])
     assert f"{version} is live" in admin.post(activate, {"second": version.pk}, follow=True).text
@@ -70,6 +70,7 @@ def test_opinions_cover_all_methods_and_keep_names_as_text(operator, enrol, uplo
     subject, _ = enrol(0, first_name="<b>"), enrol(1)
     attempt = start_verification(subject, upload(0, 10), ACTOR)
     address = reverse("training:opinions", args=[attempt.pk])
+    assert address in operator.get(reverse("recognition:attempt", args=[attempt.pk])).text
     assert operator.get(address).text.count("Not trained yet") == 12
     retrained()
     page = operator.get(address).text

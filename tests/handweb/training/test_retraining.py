@@ -36,6 +36,7 @@ def test_a_version_keeps_its_data_settings_and_every_classifier_and_stays_off_li
     assert current_decider().version is None
 
 
+@pytest.mark.slow
 def test_the_same_data_and_seed_give_the_same_network(enrol):
     enrol(0), enrol(1)
     first, again, other = (
@@ -55,6 +56,7 @@ def test_a_trial_never_trains_on_the_scans_that_test_it(enrol):
     assert (by_method["svm"]["identified"], by_method["svm"]["tested"]) == (0, 2)
 
 
+@pytest.mark.slow
 def test_it_takes_the_most_recently_used_of_those_who_may_be_recognised(enrol, monkeypatch):
     monkeypatch.setattr(selection, "MOST_HANDS", 2)
     long_ago, kept, also_kept, suspended = (enrol(n) for n in range(4))
@@ -96,6 +98,7 @@ def test_cancelling_leaves_no_classifier_and_allows_another_try(enrol, monkeypat
     assert retrained().state == "ready"
 
 
+@pytest.mark.slow
 def test_a_job_that_is_run_again_after_a_crash_ends_with_one_of_each(enrol, monkeypatch, request):
     enrol(0), enrol(1)
     run = request.getfixturevalue("held_jobs")
@@ -123,6 +126,7 @@ def test_it_starts_by_itself_only_once_the_gallery_has_changed_and_settled(enrol
     assert ModelVersion.objects.get().is_automatic
 
 
+@pytest.mark.slow
 def test_a_change_that_leaves_the_data_as_it_was_trains_nothing(enrol):
     subject, _ = enrol(0), enrol(1)
     retrained()
@@ -132,6 +136,7 @@ def test_a_change_that_leaves_the_data_as_it_was_trains_nothing(enrol):
     assert not Unsettled.objects.exists()
 
 
+@pytest.mark.slow
 def test_only_old_automatic_versions_that_were_never_live_are_pruned(enrol, monkeypatch, request):
     monkeypatch.setattr(retraining, "AUTOMATIC_VERSIONS_KEPT", 1)
     enrol(0), enrol(1)

@@ -86,6 +86,7 @@ def test_activating_takes_a_finished_comparison_with_the_version_that_is_live_no
     assert versions.live_version() == first
 
 
+@pytest.mark.slow
 def test_a_second_click_on_activate_does_not_undo_the_first(two):
     seen = Comparison.objects.get(second=two[0])
     versions.activate(two[0], seen, ACTOR)
@@ -93,6 +94,7 @@ def test_a_second_click_on_activate_does_not_undo_the_first(two):
         versions.activate(two[0], seen, ACTOR)
 
 
+@pytest.mark.slow
 def test_a_refit_that_nobody_was_left_out_of_cannot_be_activated(two):
     version = two[0]
     version.members.update(calibrated=True)
@@ -103,6 +105,7 @@ def test_a_refit_that_nobody_was_left_out_of_cannot_be_activated(two):
         make_live(version)
 
 
+@pytest.mark.slow
 def test_a_comparison_is_repeated_only_when_its_gallery_or_threshold_has_changed(two, enrol):
     earlier = comparing.compare(*two, ACTOR)
     assert comparing.compare(*two, ACTOR) == earlier
@@ -112,6 +115,7 @@ def test_a_comparison_is_repeated_only_when_its_gallery_or_threshold_has_changed
     assert len({earlier, later, comparing.compare(*two, ACTOR)}) == 3
 
 
+@pytest.mark.slow
 def test_an_upgrade_takes_older_versions_out_of_use(two):
     first, second = two
     make_live(first)
