@@ -21,14 +21,15 @@ REGIONS = ("palm", "index", "middle", "ring", "little")
 PALM_CELLS = (44, 44)
 FINGER_CELLS = (48, 11)
 PIXELS_PER_CELL = 3
-CHANNELS = 4
-"""Cosine and sine of twice a line's angle, and of four times it. The last two stay the same when
-light from the other side turns a dark line bright."""
+CHANNELS = 6
+"""Three pairs of cosine and sine of a line's direction. The first tells dark lines from bright.
+The other two stay the same when light from the other side turns a dark line bright."""
 LARGEST = 7
 """Values run from minus this to this, and are stored in four bits."""
 
-# Standard deviations of Gaussians, the first three in a crop's pixels and the others in cells.
-LINE_SIGMA = 0.8
+# Standard deviations of Gaussians, the first four in a crop's pixels and the others in cells.
+LINE_SIGMA = 0.75
+SHADING_SIGMA = 2.0
 CONTRAST_SIGMA = 1.5
 POOLING_SIGMA = 1.5
 TREND_SIGMA = 3.0
@@ -36,9 +37,8 @@ ENERGY_SIGMA = 0.6
 EDGE_MARGIN = 4
 """Pixels this near the outline are left out, or it would be read as a crease."""
 
-FAINT, CLEAR = 0.003, 0.015
-"""The curvature of log brightness at which skin starts to count, and counts in full. Real hands
-average 0.014 to 0.055."""
+FAINT, CLEAR = 0.002, 0.010
+"""The curvature of log brightness at which skin starts to count, and counts in full."""
 JOINT_PROMINENCE = 4.0
 """How far the creases at the joints must stand out from the rest of a finger. Real hands give 4.6
 to 18, and the grain of paper or of a sensor 2.7 to 3.7."""
@@ -76,14 +76,16 @@ def read_creases(scan: Scan, contour: NDArray, landmarks: Landmarks) -> Creases:
     maps, quality, joints = [], [], []
     for frame, (rows, columns) in _frames(landmarks):
         size = (columns * PIXELS_PER_CELL, rows * PIXELS_PER_CELL)
-        smooth = _blur(cv2.log(_crop(grey, scan.reduction, frame, size) + 4), LINE_SIGMA)
+        light = cv2.log(_crop(grey, scan.reduction, frame, size) + 4)
+        # Shading over the skin's bulges moves with the lamp, so most of it is taken out.
+        smooth = _blur(light - 0.7 * _blur(light, SHADING_SIGMA), LINE_SIGMA)
         skin = _skin(contour, frame, size)
         xx, yy, xy = (cv2.Sobel(smooth, -1, x, y) * skin for x, y in ((2, 0), (0, 2), (1, 1)))
-        directions, contrast = _directions(xx - yy, 2 * xy)
+        directions, contrast = _directions(xx, yy, xy)
         if (rows, columns) == FINGER_CELLS:
             # Everyone has straight lines across the joints. Their bends and forks are personal.
             directions -= 0.8 * directions.mean(axis=1, keepdims=True)
-            joints.append(_prominence(yy, skin))
+            joints.append(_prominence(light, skin))
         maps.append(_levelled(directions))
         quality.append(np.clip((contrast - FAINT) / (CLEAR - FAINT), 0, 1).mean())
     has_creases = np.median(joints) >= JOINT_PROMINENCE
@@ -119,7 +121,8 @@ def _frames(landmarks: Landmarks) -> list[tuple[NDArray, tuple[int, int]]]:
     frames = [(palm, PALM_CELLS)]
     for finger in range(1, 5):
         tip = landmarks.tips[finger]
-        along = landmarks.bases[finger] - tip
+        axis = landmarks.axes[finger]
+        along = axis * (axis @ (landmarks.bases[finger] - tip))
         sideways = handedness * np.array([along[1], -along[0]]) / np.hypot(*along)
         sideways = sideways * 0.8 * landmarks.finger_widths[finger]
         corner = tip + 0.25 * along - sideways / 2
@@ -154,13 +157,15 @@ def _skin(contour: NDArray, frame: NDArray, size: tuple[int, int]) -> NDArray:
     return mask_inside[margin:-margin, margin:-margin].astype(np.float32)
 
 
-def _directions(straight: NDArray, diagonal: NDArray) -> tuple[NDArray, NDArray]:
-    """The cells' CHANNELS, and the contrast around each pixel, from two second derivatives."""
+def _directions(xx: NDArray, yy: NDArray, xy: NDArray) -> tuple[NDArray, NDArray]:
+    """The cells' CHANNELS, and the contrast around each pixel, from second derivatives."""
+    straight, diagonal, darkness = xx - yy, 2 * xy, xx + yy
     strength = np.sqrt(straight**2 + diagonal**2) + 1e-6
     cos, sin = straight / strength, diagonal / strength
     contrast = _blur(strength, CONTRAST_SIGMA)
     weight = np.sqrt(strength / (contrast + 1e-3))
-    channels = [0.8 * cos, 0.8 * sin, cos**2 - sin**2, 2 * cos * sin]
+    either = 0.7 * np.copysign(np.sqrt(np.sqrt(abs(darkness) / strength)), darkness)
+    channels = [0.8 * cos, 0.8 * sin, either * cos, either * sin, cos**2 - sin**2, 2 * cos * sin]
     centres = slice(PIXELS_PER_CELL // 2, None, PIXELS_PER_CELL)
     cells = cv2.merge([_blur(weight * c, POOLING_SIGMA)[centres, centres] for c in channels])
     return cells - _blur(cells, TREND_SIGMA), contrast
@@ -168,13 +173,14 @@ def _directions(straight: NDArray, diagonal: NDArray) -> tuple[NDArray, NDArray]
 
 def _levelled(cells: NDArray) -> NDArray[np.int8]:
     energy = _blur(np.vecdot(cells, cells), ENERGY_SIGMA)
-    levelled = cells * (LARGEST / np.sqrt(energy + 0.02))[..., None]
+    levelled = cells * (1.2 * LARGEST / np.sqrt(energy + 0.02))[..., None]
     return np.clip(levelled.round(), -LARGEST, LARGEST).astype(np.int8)
 
 
-def _prominence(yy: NDArray, skin: NDArray) -> float:
+def _prominence(light: NDArray, skin: NDArray) -> float:
     """The strongest lines across a finger, as a multiple of its usual texture."""
-    across = cv2.GaussianBlur(yy, (0, 0), 3, sigmaY=1.2)[::2, 4:-4:2][skin[::2, 4:-4:2] > 0]
+    lines = cv2.Sobel(_blur(light, LINE_SIGMA), -1, 0, 2) * skin
+    across = cv2.GaussianBlur(lines, (19, 7), 3, sigmaY=1.2)[::2, 4:-4:2][skin[::2, 4:-4:2] > 0]
     if not across.size:
         return 0
     strongest = np.sort(across)[int(0.985 * across.size)]

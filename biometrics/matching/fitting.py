@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ FEWEST_PEOPLE = 12
 MOST_TEMPLATES = 1500
 """All pairs of these are compared. Over a million pairs add time and little precision."""
 FUSION_TEMPLATES = 300
+FUSION_FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -42,17 +44,13 @@ def fit(samples: Sequence[Sample]) -> Parameters:
         raise ValueError(f"One folder must hold usable hands of at least {FEWEST_PEOPLE} people.")
     if not any(pair_kinds(source)[0].any() for source in sources):
         raise ValueError("No hand was scanned on two visits, so nothing shows how hands vary.")
-    shape = ShapeModel.fit(
-        [s.template.shape for s in samples],
-        hands,
-        [s.visit for s in samples],
-        [s.source for s in samples],
-    )
-    # Each hand counts once, however often it was scanned.
+    shape = _fit_shape(samples)
+    # Each hand counts once, however often it was scanned, and a small source still has its say.
     scans = Counter(hands)
-    weights = np.array([1 / scans[hand] for hand in hands])
+    sizes = Counter(source for source, *_ in scans)
+    weights = np.array([1 / scans[hand] / sizes[hand[0]] ** 0.5 for hand in hands])
     creases = CreaseModel.fit([s.template.creases for s in samples], weights)
-    parameters = Parameters(shape, creases, _fit_fusion(sources, shape, creases), {})
+    parameters = Parameters(shape, creases, _fit_fusion(samples, shape, creases), {})
     calibrations = {
         name: Calibration.fit(list(_conditions(matcher(parameters), sources)), matcher.caution)
         for name, matcher in MATCHERS.items()
@@ -101,21 +99,44 @@ def pair_kinds(source: Sequence[Sample]) -> tuple[NDArray[np.bool_], NDArray[np.
     )
 
 
-def _fit_fusion(sources: list[list[Sample]], shape: ShapeModel, creases: CreaseModel) -> Fusion:
+def folds_of(samples: Sequence[Sample], count: int) -> NDArray[np.int_]:
+    """A group for each sample, which keeps a person together and spreads each source evenly."""
+    people = sorted({(sample.source, sample.person) for sample in samples})
+    fold = {person: at % count for at, person in enumerate(people)}
+    return np.array([fold[sample.source, sample.person] for sample in samples])
+
+
+def _fit_shape(samples: Sequence[Sample]) -> ShapeModel:
+    return ShapeModel.fit(
+        [s.template.shape for s in samples],
+        [(s.person, s.template.side) for s in samples],
+        [s.visit for s in samples],
+        [s.source for s in samples],
+    )
+
+
+def _fit_fusion(samples: Sequence[Sample], shape: ShapeModel, creases: CreaseModel) -> Fusion:
+    # The shape model knows how its own people vary, and would be trusted too much for it.
+    folds = folds_of(samples, FUSION_FOLDS)
+    unseen = [_fit_shape(list(compress(samples, folds != fold))) for fold in range(FUSION_FOLDS)]
+    model_of = {id(sample): unseen[fold] for sample, fold in zip(samples, folds, strict=True)}
     genuine, impostors = [], []
-    for source in sources:
+    for source in by_source(samples):
         # People seen on most visits come first, since they alone give genuine pairs.
         visits = Counter(person for person, _ in {(s.person, s.visit) for s in source})
         source = sorted(source, key=lambda s: (-visits[s.person], s.person))[:FUSION_TEMPLATES]
         batch = prepare_parts([sample.template for sample in source], shape, creases)
-        alike = np.zeros((len(PARTS), len(source), len(source)))
-        for row in range(len(source)):
+        same, different = pair_kinds(source)
+        for row, sample in enumerate(source):
             probe = {name: rows[row : row + 1] for name, rows in batch.items()}
             rest = {name: rows[row:] for name, rows in batch.items()}
-            alike[:, row, row:] = compare_parts(probe, rest, shape)[0]
-        same, different = pair_kinds(source)
-        genuine.append(alike[:, same])
-        impostors.append(alike[:, different])
+            alike = compare_parts(probe, rest, shape)[0]
+            impostors.append(alike[:, different[row, row:]])
+            if mates := [mate.template.shape for mate in compress(source, same[row])]:
+                model, own = model_of[id(sample)], alike[:, same[row, row:]]
+                embedded = np.array([model.embed(each) for each in (sample.template.shape, *mates)])
+                own[PARTS.index("shape")] = model.evidence(embedded[0], embedded[1:])
+                genuine.append(own)
     return Fusion.fit(np.hstack(genuine), np.hstack(impostors))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biometrics.matching.creases import CreaseModel, similarities
-from biometrics.matching.fusion import PARTS
+from biometrics.matching.fusion import PARTS, TELLING
 from biometrics.matching.matcher import Batch, Matcher, Part
 from biometrics.matching.shape import ShapeModel
 from biometrics.matching.template import Template
@@ -17,7 +17,7 @@ class Fused(Matcher):
 
     name = "fused"
     # Creases look more alike under some lights and lenses than under those that were fitted to.
-    caution = 1.25
+    caution = 1.5
 
     def prepare(self, templates: Sequence[Template]) -> Batch:
         return prepare_parts(templates, self.parameters.shape, self.parameters.creases)
@@ -28,7 +28,7 @@ class Fused(Matcher):
 
     def parts(self, probe: Batch, sample: Batch) -> list[Part]:
         alike, quality = compare_parts(probe, sample, self.parameters.shape)
-        evidence = self.parameters.fusion.evidence(alike, quality)
+        evidence = self.parameters.fusion.evidence(alike, quality, against=TELLING)
         return list(map(Part, PARTS, evidence[:, 0].tolist(), quality[:, 0].tolist()))
 
 

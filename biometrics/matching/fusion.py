@@ -21,8 +21,10 @@ LOWEST = -1.5
 HIGHEST = np.array([6.0, *[np.inf] * len(REGIONS)])[:, None]
 LEAST_SPREAD = 0.75
 """One readable finger is not scaled up into a whole hand."""
-EASY = 8.0
-"""Pairs further above strangers than this match under any weights, so they teach little."""
+TELLING = 3.0
+"""Above this a part is shown as speaking for a match, and below it against."""
+ATTENTION = 4.0
+"""A genuine pair that lies this much higher than another counts 1/e as much in the fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +36,12 @@ class Fusion:
     weights: NDArray
     """Their squares sum to 1."""
 
-    def evidence(self, similarities: NDArray, quality: NDArray) -> NDArray:
-        """Each part's share of a pair's raw evidence."""
+    def evidence(self, similarities: NDArray, quality: NDArray, against: float = 0) -> NDArray:
+        """Each part's share of a pair's evidence, counted from so many deviations."""
         deviations = (similarities - self.centres[:, None]) / self.spreads[:, None]
         weights = self.weights[:, None] * quality
         spread = np.maximum(np.sqrt((weights**2).sum(axis=0)), LEAST_SPREAD)
-        return np.clip(deviations, LOWEST, HIGHEST) * weights / spread
+        return (np.clip(deviations, LOWEST, HIGHEST) - against) * weights / spread
 
     @classmethod
     def fit(cls, genuine: NDArray, impostors: NDArray) -> Self:
@@ -57,7 +59,7 @@ class Fusion:
         covariance = np.cov(others) + 0.05 * np.eye(len(PARTS))
         weights = np.ones(len(PARTS)) / np.sqrt(len(PARTS))
         for _ in range(30):
-            attention = np.exp(-(weights @ own) / (EASY / 2))
+            attention = np.exp(-(weights @ own) / ATTENTION)
             best = np.maximum(np.linalg.solve(covariance, own @ attention), 1e-9)
             weights += 0.3 * best / np.linalg.norm(best)
             weights /= np.linalg.norm(weights)

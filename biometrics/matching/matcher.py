@@ -18,8 +18,8 @@ Batch = dict[str, NDArray]
 Progress = Callable[[int, int], None]
 """Called with how much is done and how much there is. It may raise to cancel."""
 
-# How many templates are held ready at once, at under 100 KB each. One probe is quickest against
-# batches that stay in the processor's cache, all pairs against ones that spread each probe's set-up.
+# How many templates are held ready at once, at 100 KB each. One probe is quickest against batches
+# that stay in the processor's cache, and all pairs against ones that spread each probe's set-up.
 PROBE_BATCH = 32
 PAIRS_BATCH = 512
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from biometrics.matching.fitting import Sample, by_source, fit
+from biometrics.matching.fitting import Sample, by_source, fit, folds_of
 from biometrics.matching.parameters import Parameters
 from biometrics.matching.registry import MATCHERS
 
@@ -18,9 +18,7 @@ def left_out_fits(samples: Sequence[Sample]) -> Iterator[tuple[Parameters, NDArr
 
     Leaving groups out in twos gives every pair of people a fit that saw neither.
     """
-    people = sorted({(sample.source, sample.person) for sample in samples})
-    fold_of = {person: at % FOLDS for at, person in enumerate(people)}
-    folds = np.array([fold_of[sample.source, sample.person] for sample in samples])
+    folds = folds_of(samples, FOLDS)
     for two in combinations(range(FOLDS), 2):
         left_out = np.isin(folds, two)
         yield fit([samples[at] for at in np.flatnonzero(~left_out)]), left_out
