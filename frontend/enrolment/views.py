@@ -21,7 +21,6 @@ from handweb.enrolment import sessions
 from handweb.enrolment.models import Enrolment, Take
 from handweb.errors import Refused
 from handweb.jobs.queue import wait_for
-from handweb.policy.models import MIN_SCANS
 from handweb.subjects.consent import require_recognisable
 from handweb.subjects.models import Subject
 
@@ -60,7 +59,7 @@ def start(request: Request, pk: UUID) -> HttpResponse:
             return redirect(reverse("subjects:consent", args=[pk], query={"next": request.path}))
         messages.error(request, refusal.message)
         return redirect("subjects:detail", pk)
-    form = StartForm(request.POST or None, subject, request.user.can(Action.MANAGE_SUBJECTS))
+    form = StartForm(request.POST or None, subject)
     if form.is_valid():
         enrolment = sessions.open_session(subject, request.user.actor, **form.cleaned_data)
         return redirect("enrolment:session", enrolment.pk)
@@ -134,7 +133,7 @@ def _standing(request: Request, enrolment: Enrolment) -> dict[str, Any]:
         "latest": every[-1] if every else None,
         "set_aside": [take for take in reversed(every) if take not in kept + pending],
         "vacant": range(len(kept) + len(pending) + 1, enrolment.wanted + 1),
-        "may_finish": len(kept) >= MIN_SCANS and not pending,
+        "may_finish": len(kept) >= enrolment.fewest and not pending,
         "reasons": RETAKE_REASONS,
         "next": next_url(request),
     }

@@ -3,7 +3,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
-from django_filters import FilterSet
+from django_filters import ChoiceFilter, FilterSet
 from django_htmx.http import HttpResponseClientRefresh
 
 from frontend.access import allow
@@ -13,13 +13,12 @@ from handweb.accounts.jobs import jobs_visible_to
 from handweb.accounts.roles import Action
 from handweb.jobs import queue
 from handweb.jobs.health import silent_queues
-from handweb.jobs.models import Job
+from handweb.jobs.models import Job, Queue
 
 
 class JobFilter(FilterSet):
-    class Meta:
-        model = Job
-        fields = ["state", "queue"]
+    state = ChoiceFilter(label="State", choices=Job.State.choices, empty_label="Any")
+    queue = ChoiceFilter(label="Queue", choices=Queue.choices, empty_label="Any")
 
 
 @allow(Action.FOLLOW_JOBS)

@@ -1,6 +1,7 @@
 """Every view here that shows a hand says so in the audit log."""
 
 import io
+from contextlib import suppress
 from datetime import timedelta
 from http import HTTPStatus
 from uuid import UUID
@@ -15,7 +16,8 @@ from django_htmx.http import trigger_client_event
 
 from biometrics.extraction import EXTRACTOR_VERSION
 from biometrics.matching import crease_picture
-from biometrics.reading import lossless_png
+from biometrics.problems import Unusable
+from biometrics.reading import lossless_png, read_scan
 from frontend.access import allow
 from frontend.request import Request
 from frontend.scans.downloads import DOWNLOADS, overlay
@@ -86,6 +88,11 @@ def thumbnail(request: Request, pk: UUID) -> HttpResponse:
 def creases(request: Request, pk: UUID) -> HttpResponse:
     stored = get_object_or_404(TEMPLATES, pk=pk, version=EXTRACTOR_VERSION)
     record_view(stored.scan, request.user.actor, "creases")
+    if stored.scan.has_image:
+        # A hand that was only just measurable may not be so in its preview.
+        with suppress(Unusable):
+            image = read_scan(scans.preview(stored.scan))
+            return HttpResponse(crease_picture(stored.template, image), "image/png")
     return HttpResponse(crease_picture(stored.template), "image/png")
 
 

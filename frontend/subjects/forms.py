@@ -7,10 +7,14 @@ from handweb.subjects.models import Group, Subject
 
 
 class WalkInForm(forms.ModelForm):
+    sex = forms.ChoiceField(
+        label="Sex (optional)", choices=[("", "Not stated"), *Subject.Sex.choices], required=False
+    )
+
     class Meta:
         model = Subject
         fields = ["code", "first_name", "last_name", "birth_year", "sex", "groups"]
-        labels = {"birth_year": "Birth year (optional)", "sex": "Sex (optional)"}
+        labels = {"birth_year": "Birth year (optional)"}
         widgets = {"groups": forms.CheckboxSelectMultiple}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -101,7 +101,7 @@ def unlock(request: Request, pk: UUID) -> HttpResponse:
 
 
 def _consent_context(form: ConsentForm) -> dict[str, Any]:
-    return {"consent_form": form, "notice": current_notice(), "policy": Policy.current()}
+    return {"consent_form": form, "notice": current_notice()}
 
 
 def _record(request: Request, subject: Subject, form: ConsentForm) -> None:

@@ -117,6 +117,11 @@ def odds(score: float) -> str:
 
 
 @register.filter
+def signed(number: float) -> str:
+    return f"{number:+z.1f}".replace("-", "−")
+
+
+@register.filter
 def spaced(code: str) -> str:
     return code.replace("_", " ")
 
