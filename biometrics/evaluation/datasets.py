@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path, PurePosixPath
@@ -93,9 +93,10 @@ class Reading:
         return text
 
 
-def read_labels(source: Path | Files) -> Reading:
+def read_labels(source: Path | Files, known_people: Collection[str] = ()) -> Reading:
     """Read identities from labels.csv, else from a folder for each person, else from file names.
 
+    A folder around everything is not taken for a person, unless it is among `known_people`.
     Raises UnreadableLabels, or UnreadableFiles for a path that is no folder.
     """
     files = Folder(source) if isinstance(source, Path) else source
@@ -105,7 +106,7 @@ def read_labels(source: Path | Files) -> Reading:
     if not images:
         raise UnreadableLabels("There are no images here.")
     tables = [path for path in paths if path.name.lower() in LABEL_TABLES]
-    reading = _from_tables(files, tables, images) if tables else _from_paths(images)
+    reading = _from_tables(files, tables, images) if tables else _from_paths(images, known_people)
     if not reading.images_per_subject:
         raise UnreadableLabels(
             "No image has an identity. Add a labels.csv with the columns file and subject, give "
@@ -119,11 +120,11 @@ def _natural_order(path: PurePosixPath) -> list[tuple[str, int]]:
     return [(text, int(digits or -1)) for text, digits in runs]
 
 
-def _from_paths(images: Sequence[PurePosixPath]) -> Reading:
+def _from_paths(images: Sequence[PurePosixPath], known_people: Collection[str]) -> Reading:
     # Zipping a folder puts it around everything.
     depth = 0
     while len({path.parts[depth] for path in images}) == 1 and all(
-        len(path.parts) > depth + 1 for path in images
+        len(path.parts) > depth + 1 and path.parts[depth] not in known_people for path in images
     ):
         depth += 1
     named = [PERSON_THEN_SAMPLE.fullmatch(path.stem) for path in images]

@@ -11,12 +11,13 @@ from handweb.database import exclusive
 from handweb.enrolment.duplicates import DuplicateCheck
 from handweb.enrolment.models import Conflict, Enrolment, Take
 from handweb.enrolment.sessions import discard, end, require_state, start_check, under_way
-from handweb.enrolment.verdicts import judge
+from handweb.enrolment.verdicts import judge, reconsider
 from handweb.errors import Refused
-from handweb.gallery.hands import add_samples, outdated_hands
+from handweb.gallery.hands import add_samples, outdated_hands, templates_of
 from handweb.gallery.measuring import Measurement
 from handweb.subjects.consent import require_recognisable
 from handweb.subjects.models import Subject
+from handweb.training.deciding import current_decider
 
 State = Enrolment.State
 
@@ -73,6 +74,9 @@ def merge_held(enrolment: Enrolment, other: Subject, actor: str) -> None:
         record(actor, "conflict.merged", enrolment.subject_id, into=other.pk)
         Scan.objects.filter(take__enrolment=enrolment).update(subject=other)
         enrolment.subject, enrolment.replaces, enrolment.visit = other, False, None
+        same_hand = other.hands.filter(side=enrolment.side).values_list("pk", flat=True)
+        for own in templates_of(same_hand).values():
+            reconsider(enrolment.takes.all(), own, current_decider().matcher)
         _check_again(enrolment, actor)
 
 

@@ -39,18 +39,23 @@ def _labels(samples: QuerySet[Sample]) -> Iterator[Label]:
     people = Subject.objects.filter(pk__in=samples.values("hand__subject"), groups__isnull=False)
     for subject_id, group in people.order_by("groups__name").values_list("pk", "groups__name"):
         groups[subject_id].append(group)
-    for sample in samples.select_related("hand__subject", "scan").order_by("pk"):
-        subject, scan = sample.hand.subject, sample.scan
+    # Bare values, since a form shows this for thousands of samples whenever a choice changes.
+    visit = "study_visit" if "study_visit" in samples.query.annotations else "visit"
+    rows = samples.order_by("pk").values_list(
+        *("hand__subject", "hand__subject__sex", "hand__subject__birth_year", "hand__side"),
+        *(visit, "scan", "scan__created_at", "scan__dpi", "scan__synthetic"),
+    )
+    for subject, sex, born, side, number, scan, taken_at, dpi, synthetic in rows:
         yield Label(
-            file=str(scan.pk),
-            subject=str(subject.pk),
-            visit=str(getattr(sample, "study_visit", sample.visit)),
-            hand=sample.hand.side,
-            sex=subject.sex,
-            age=scan.created_at.year - subject.birth_year if subject.birth_year else None,
-            group=", ".join(groups[subject.pk]),
-            dpi=scan.dpi,
-            synthetic=scan.synthetic,
+            file=str(scan),
+            subject=str(subject),
+            visit=str(number),
+            hand=side,
+            sex=sex,
+            age=taken_at.year - born if born else None,
+            group=", ".join(groups[subject]),
+            dpi=dpi,
+            synthetic=synthetic,
         )
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
+from django.db.models import QuerySet
 
-from biometrics.matching import was_not_lifted
+from biometrics.extraction import EXTRACTOR_VERSION
+from biometrics.matching import Template, was_not_lifted
 from biometrics.matching.matcher import Matcher
 from handweb.enrolment.models import Enrolment, Take
 from handweb.errors import Refused
 from handweb.gallery.hands import current_version, templates_of
 from handweb.gallery.measuring import Measurement
-from handweb.gallery.models import StoredTemplate, UsedImage
+from handweb.gallery.models import Sample, StoredTemplate, UsedImage
 
 Verdict = Take.Verdict
 
@@ -75,6 +77,20 @@ def judge_hand(take: Take, new: StoredTemplate, matcher: Matcher) -> None:
 def matches_badly(score: float | None) -> bool:
     """A hand's first scan has no score."""
     return score is not None and score < SAME_HAND
+
+
+def reconsider(takes: QuerySet[Take], trusted: Sequence[Template], matcher: Matcher) -> None:
+    """Judge flagged takes again, when what they were compared with was another person's hand."""
+    trusted = list(trusted)
+    flagged = StoredTemplate.objects.filter(scan__take__in=takes.filter(verdict=Verdict.FLAGGED))
+    for stored in flagged.filter(version=EXTRACTOR_VERSION).order_by("scan__take"):
+        score = matcher.score(stored.template, trusted) if trusted else None
+        if not matches_badly(score):
+            trusted.append(stored.template)
+            Sample.objects.filter(scan=stored.pk).update(flagged=False)
+            Take.objects.filter(scan=stored.pk).update(
+                verdict=Verdict.ACCEPTED, score=score, problem="", advice=""
+            )
 
 
 def _is_repeated(enrolment: Enrolment, new: StoredTemplate, kept: list[StoredTemplate]) -> bool:

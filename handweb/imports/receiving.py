@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import IO, TypeVar
 
 from biometrics.archives import Archive, Files, UnreadableFiles
-from biometrics.evaluation.datasets import Label, UnreadableLabels, read_labels
+from biometrics.evaluation.datasets import Label, Reading, UnreadableLabels, read_labels
 from biometrics.tables import Row, UnreadableTable
 from handweb.audit.log import record
 from handweb.capture.intake import Upload, receiving
@@ -20,7 +20,7 @@ from handweb.imports.models import File, Import, Outcome, Person, hash_code
 from handweb.imports.registering import expect, plan, refuse, subjects_with
 from handweb.imports.rows import Options, RowReader, read_rows
 from handweb.imports.running import delete_import
-from handweb.policy.models import MIN_SCANS
+from handweb.policy.models import MAX_SCANS, MIN_SCANS
 from handweb.subjects.consent import current_notice
 
 SUBJECT_TABLES = ("subjects.csv", "subjects.xlsx")
@@ -52,7 +52,7 @@ def receive_images(
 ) -> Import:
     """Labelled images, with the subjects.csv that may lie among them."""
     with _reading():
-        found = read_labels(files)
+        found = _read_labels(files)
         rows = _rows_among(files)
     reading = f"{found} {_columns_of(rows)}" if rows else str(found)
     listed = {row["code"].lower() for row in rows}
@@ -92,6 +92,18 @@ def _storing(
         batch.is_stored = True
         batch.save(update_fields=["is_stored"])
         record(actor, "import.received", batch=batch.pk, all_consented=options.consented)
+
+
+def _read_labels(files: Files) -> Reading:
+    """Unlike a data set, an import may be a single person's folder."""
+    folders = PurePosixPath(files.names[0]).parent.parts if files.names else ()
+    subjects = subjects_with(folders)
+    try:
+        return read_labels(files, [name for name in folders if name.lower() in subjects])
+    except UnreadableLabels:
+        if len(files.names) > 2 * MAX_SCANS:
+            raise
+        return read_labels(files, folders[-1:])
 
 
 def _rows_among(files: Files) -> list[Row]:

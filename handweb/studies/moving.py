@@ -10,7 +10,7 @@ from handweb.capture.models import Scan
 from handweb.database import exclusive
 from handweb.enrolment.models import Enrolment, Take
 from handweb.enrolment.sessions import start_check
-from handweb.enrolment.verdicts import judge_hand, matches_badly
+from handweb.enrolment.verdicts import judge_hand, reconsider
 from handweb.errors import Refused
 from handweb.gallery.hands import current_version, refresh_hand, templates_of
 from handweb.gallery.models import EnrolledHand, Sample, UsedImage
@@ -39,7 +39,7 @@ def move_scans(scans: Collection[UUID], to: Participant, visit: int, actor: str)
         for sample in samples:
             _refile(sample, sitting, matcher, actor)
         for hand in hands:
-            _reconsider(hand, matcher)
+            _settle(hand, matcher)
         start_check(sitting.enrolment, actor)
     return sitting.enrolment
 
@@ -64,19 +64,11 @@ def _refile(sample: Sample, sitting: Sitting, matcher: Matcher, actor: str) -> N
     )
 
 
-def _reconsider(hand: EnrolledHand, matcher: Matcher) -> None:
+def _settle(hand: EnrolledHand, matcher: Matcher) -> None:
     """If a stranger's scan came first, it was the subject's own scans that were flagged."""
     trusted = templates_of([hand.pk]).get(hand.pk, [])
-    for sample in hand.samples.filter(flagged=True).select_related("scan__measured"):
-        template = sample.scan.measured.template
-        score = matcher.score(template, trusted) if trusted else None
-        if not matches_badly(score):
-            trusted.append(template)
-            Sample.objects.filter(pk=sample.pk).update(flagged=False)
-            Take.objects.filter(scan=sample.scan).update(
-                verdict=Take.Verdict.ACCEPTED, score=score, problem="", advice=""
-            )
-    if trusted:
+    reconsider(Take.objects.filter(scan__sample__hand=hand), trusted, matcher)
+    if hand.samples.exists():
         refresh_hand(hand)
     else:
         hand.delete()
