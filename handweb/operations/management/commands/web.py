@@ -45,7 +45,9 @@ class Command(SiteCommand):
             "worker_class": "gthread",
             "threads": 12,
             "preload_app": True,
-            "graceful_timeout": 5,
+            # At the usual 2 s, a client's next call often meets its connection being closed.
+            "keepalive": 130,
+            "graceful_timeout": 3,
             "timeout": 120,
             "loglevel": "warning",
             "control_socket_disable": True,
