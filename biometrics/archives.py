@@ -1,5 +1,6 @@
 """The files in a folder or a ZIP archive, by name. Nothing is ever unpacked to disk."""
 
+import os
 import stat
 import unicodedata
 import zipfile
@@ -36,7 +37,8 @@ class Folder:
             raise UnreadableFiles(f"{path} is not a folder.")
         self._paths: dict[str, Path] = {}
         for file in path.rglob("*"):
-            name = _composed(file.relative_to(path).as_posix())
+            spelt = os.fsencode(file.relative_to(path).as_posix())
+            name = _composed(spelt.decode(errors="backslashreplace"))
             if _is_visible(name) and file.is_file():
                 self._paths[name] = file
                 _check_count(len(self._paths))

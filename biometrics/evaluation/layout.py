@@ -124,7 +124,9 @@ def study(report: Report) -> list[Section]:
 
 
 def _aligned(cell: Cell) -> Cell:
-    return Figure(f"{cell:.2f}", (), {"": cell}) if isinstance(cell, float) else cell
+    if not isinstance(cell, float):
+        return cell
+    return Figure(f"{cell:.2f}" if cell == round(cell, 2) else str(cell), (), {"": cell})
 
 
 def groups(methods: Sequence[MethodFigures]) -> Table:

@@ -158,6 +158,8 @@ def _day(day: date) -> str:
 def forget_subject(instance: Subject, **_: Any) -> None:
     taken_part = Evaluation.objects.filter(participants__subject=instance)
     _lose_data(taken_part, Evaluation.Obstacle.ERASED)
+    # Everyone's rows go, or the one pseudonym left without a name would be theirs.
+    Participant.objects.filter(evaluation__in=list(taken_part)).delete()
 
 
 @receiver(pre_delete, sender=Dataset)

@@ -1,5 +1,6 @@
 import contextlib
 import io
+import os
 import zipfile
 
 import pytest
@@ -23,6 +24,11 @@ def test_a_folder_and_its_archive_list_the_same_visible_files(tmp_path):
     for source in (Folder(tmp_path), Archive(zipped(files))):
         assert source.names == ["set/Žiga_1.jpg"]
         assert source.read("set/Žiga_1.jpg") == b"hand"
+
+
+def test_a_file_whose_name_is_not_utf_8_gets_one_that_can_be_printed(tmp_path):
+    (tmp_path / os.fsdecode(b"M\xfcller_1.jpg")).write_bytes(b"hand")
+    assert Folder(tmp_path).read(r"M\xfcller_1.jpg") == b"hand"
 
 
 def test_backslashes_from_windows_separate_folders():

@@ -76,7 +76,7 @@ def test_a_report_outlives_an_erasure_unchanged_but_leads_to_nobody_and_cannot_b
     evaluation.refresh_from_db()
     assert exported(evaluation) == before
     assert evaluation.obstacle == "erased"
-    assert len(view_names(evaluation, ACTOR)) == Participant.objects.count() == 2
+    assert len(view_names(evaluation, ACTOR)) == Participant.objects.count() == 0
     with pytest.raises(Refused, match="has been erased"):
         runs.rerun(evaluation, ACTOR)
 
