@@ -22,7 +22,8 @@ class Finger:
     degrees: float
     length: float
     profile: Points
-    bend: float
+    bends: Points
+    rounding: float
 
     @property
     def axis(self) -> Points:
@@ -32,19 +33,27 @@ class Finger:
         """From [across, along], which run from −1 to 1 and from 0 to 1, to the hand's frame."""
         across, along = marks[..., :1], marks[..., 1:]
         half_width = np.interp(along, np.linspace(0, 1, len(self.profile)), self.profile) / 2
-        sideways = across * half_width + self.bend * np.sin(np.pi * along) ** 2
+        bows = np.sin(np.pi * along * np.arange(1, len(self.bends) + 1)) * np.sin(np.pi * along)
+        sideways = across * half_width + (bows @ self.bends)[..., None]
         return self.base + along * self.length * self.axis + sideways * heading(self.degrees + 90)
 
     @cached_property
     def outline(self) -> Points:
         """Up the side that faces the thumb, over the tip, and down the other."""
-        cap = 0.66 * self.profile[-1] / self.length
+        cap = self.rounding * self.profile[-1] / self.length
         arc = np.linspace(0, np.pi / 2, 16)
         shaft = np.linspace(0.03, 1 - cap, 24, endpoint=False)
         side = np.column_stack(
             [np.r_[np.ones_like(shaft), np.cos(arc)], np.r_[shaft, 1 - cap + cap * np.sin(arc)]]
         )
         return self.place(np.concatenate([side, side[-2::-1] * [-1, 1]]))
+
+    @property
+    def direction(self) -> Points:
+        """Of the straight line that best fits the middle of the shaft, which is not straight."""
+        along = np.linspace(0.2, 0.8, 13)
+        slope = np.polyfit(along, self.place(np.column_stack([0 * along, along])), 1)[0]
+        return slope / np.hypot(*slope)
 
     @property
     def tip(self) -> Points:
@@ -124,7 +133,7 @@ class Pose:
     def valleys(self) -> Points:
         """The deepest point of each web, going down between its two fingers."""
         pairs = zip(self.webs, pairwise(self.fingers), strict=True)
-        return np.array([web[np.argmin(web @ (a.axis + b.axis))] for web, (a, b) in pairs])
+        return np.array([_lowest(web, a.direction + b.direction) for web, (a, b) in pairs])
 
     @property
     def finger_lengths(self) -> Points:
@@ -142,6 +151,15 @@ class Pose:
         return np.linalg.norm(self.tips - np.mean(bases, axis=1), axis=1)
 
 
+def _lowest(curve: Points, upwards: Points) -> Points:
+    """Between the curve's points, by a parabola through the lowest three."""
+    heights = curve @ upwards
+    at = int(np.clip(np.argmin(heights), 1, len(curve) - 2))
+    before, here, after = heights[at - 1 : at + 2]
+    shift = np.clip((before - after) / (2 * (before - 2 * here + after) + 1e-12), -1, 1)
+    return curve[at] + shift * (curve[at + 1] - curve[at - 1]) / 2
+
+
 def _nearest(point: Points, *curves: Points) -> Points:
     line = np.concatenate(curves)
     starts, steps = line[:-1], np.diff(line, axis=0)
@@ -157,8 +175,8 @@ def lay_down(anatomy: Anatomy, spread: float, pressure: float, random: np.random
     lengths = anatomy.lengths * random.normal(1, [0.008, 0.003, 0.003, 0.003, 0.004])
     flattening = 1 + 0.025 * (pressure - 0.5) + random.normal(0, 0.005, (5, 1))
     fingers = [
-        Finger(base + depth * (heading(angle) - heading(usual)), angle, length, profile, bend)
-        for base, depth, angle, usual, length, profile, bend in zip(
+        Finger(base + depth * (heading(angle) - heading(usual)), angle, *form)
+        for base, depth, angle, usual, *form in zip(
             anatomy.bases,
             KNUCKLE_DEPTHS,
             degrees,
@@ -166,6 +184,7 @@ def lay_down(anatomy: Anatomy, spread: float, pressure: float, random: np.random
             lengths,
             anatomy.profiles * flattening,
             anatomy.bends,
+            anatomy.rounding,
             strict=True,
         )
     ]
