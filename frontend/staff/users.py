@@ -40,7 +40,7 @@ class UserForm(NewUserForm):
     is_active = forms.BooleanField(
         label="Can sign in",
         required=False,
-        help_text="Untick it when someone leaves. The account stays, so the log can still name them.",
+        help_text="Untick it when someone leaves. The account stays, for the audit log.",
     )
 
 

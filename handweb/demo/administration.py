@@ -22,7 +22,7 @@ from handweb.subjects.consent import MONTH, publish_notice, record_consent
 from handweb.subjects.models import Subject
 from handweb.subjects.register import update_subject
 
-MOST_BLURRED_SCANS = 25
+MOST_WORN_SCANS = 12
 
 
 def fill(cast: Cast) -> None:
@@ -54,14 +54,15 @@ def fill(cast: Cast) -> None:
 
 
 def _let_scores_sink(subject: Subject, actor: str) -> None:
-    """Some sharp scans, then ever more blurred ones, as if the hand's creases were wearing away."""
+    """Some usual scans, then ever smoother ones, as if the hand's creases were wearing away."""
     for _ in range(RECENT):
         start_verification(subject, fresh_sample(subject), actor)
-    blur, safe = 1.0, Policy.current().threshold + SAFE_LEAD
-    for placement in range(MOST_BLURRED_SCANS):
-        pixels = cv2.GaussianBlur(hand_of(subject).scan(placement, DPI).pixels, (0, 0), blur)
+    smoothing, safe = 11, Policy.current().threshold + SAFE_LEAD
+    for placement in range(MOST_WORN_SCANS):
+        pixels = cv2.medianBlur(hand_of(subject).scan(placement, DPI).pixels, smoothing)
         attempt = start_verification(subject, Upload(marked_jpeg(pixels, DPI), "", DPI), actor)
         attempt.refresh_from_db()
         if sinking_subjects().exists():
             return
-        blur *= 1.25 if (attempt.score or 0) >= safe else 0.97
+        if attempt.score and attempt.score >= safe:
+            smoothing += 2

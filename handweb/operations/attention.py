@@ -57,9 +57,7 @@ def concerns_of(caller: User | ApiKey) -> list[Concern]:
 
 def _about_the_site(caller: User | ApiKey) -> Iterator[Concern]:
     if queues := silent_queues():
-        advice = (
-            f"Jobs are waiting in: {', '.join(queues)}. Restart the site, or run handweb doctor."
-        )
+        advice = f"Work on {', '.join(queues)} jobs has stopped. Run handweb doctor."
         yield Concern("workers", "A worker isn't answering", advice)
     if caller.can(Action.RECOGNISE):
         offline = [s.name for s in Station.objects.filter(enabled=True) if not s.is_online]

@@ -17,7 +17,7 @@ PLAUSIBLY_THEIRS = 20
 LOST = 0.5
 LEAST_FALL = 5
 # Far above the threshold scores swing widely, and a fall there turns nobody away.
-SAFE_LEAD = 40
+SAFE_LEAD = 60
 
 
 def is_sinking(scores: list[Any], threshold: float) -> bool:
