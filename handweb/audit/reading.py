@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
+from uuid import UUID
 
 import django_filters as filters
 from django.db import connection
@@ -33,13 +34,16 @@ def actions_in_use() -> list[str]:
 
 
 class EntryFilter(filters.FilterSet):
-    """Days become ranges of entry numbers, which every index of the log ends in."""
+    """Days and subjects become entry numbers, which every index of the log ends in."""
 
     action = filters.CharFilter()
     actor = filters.CharFilter(help_text="user:ID, key:ID, command or system.")
-    subject = filters.UUIDFilter(help_text="The subject's random id.")
+    subject = filters.UUIDFilter(method="about", help_text="The subject's random id.")
     first_day = filters.DateFilter(label="From", method="from_day")
     last_day = filters.DateFilter(label="To", method="to_day")
+
+    def about(self, entries: QuerySet[Entry], _: str, subject: UUID) -> QuerySet[Entry]:
+        return entries.filter(sequence__in=Entry.objects.filter(subject=subject).values("sequence"))
 
     def from_day(self, entries: QuerySet[Entry], _: str, day: date) -> QuerySet[Entry]:
         later = Entry.objects.filter(at__gte=_start_of(day)).order_by("at")

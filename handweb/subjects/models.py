@@ -76,7 +76,7 @@ class Subject(models.Model):
     )
     synthetic = models.BooleanField(default=False, help_text="Enrolled from generated hands.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-    last_used_at = models.DateTimeField(default=timezone.now, db_index=True)
+    last_used_at = models.DateTimeField(default=timezone.now)
     sinking_at = models.DateTimeField(
         null=True, editable=False, help_text="When their scores were last found to be sinking."
     )
@@ -88,10 +88,15 @@ class Subject(models.Model):
     class Meta:
         ordering = ["code"]
         indexes = [
-            models.Index(fields=["search_text"]),
-            models.Index(fields=["status", "code"]),
+            # In each of the list's orders, a search reads the index alone.
+            models.Index(fields=["code", "status", "id", "search_text"]),
+            models.Index(fields=["search_text", "status", "id"]),
+            models.Index(fields=["last_used_at", "status", "id", "search_text"]),
             models.Index(
-                fields=["sinking_at"], condition=Q(sinking_at__isnull=False), name="sinks"
+                fields=["sinking_at"], condition=Q(sinking_at__isnull=False), name="sinking"
+            ),
+            models.Index(
+                fields=["code"], condition=Q(threshold__isnull=False), name="own_threshold"
             ),
         ]
         constraints = [models.UniqueConstraint(Lower("code"), name="subject_code_in_any_case")]
