@@ -35,7 +35,6 @@ def acquire(
     progress: Progress = unwatched,
 ) -> Corpus:
     """Measure every image, one at a time. A label's own dpi comes before that of the settings."""
-    check_size(len(reading.labels))
     samples = []
     last_points: dict[str, NDArray] = {}
     checksum = hashlib.sha256()

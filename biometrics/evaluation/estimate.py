@@ -1,11 +1,16 @@
 """Roughly how long an evaluation takes: for telling users, and for sharing out the progress bar."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
+from biometrics.evaluation.acquisition import check_size
+from biometrics.evaluation.datasets import Label
 from biometrics.evaluation.protocols import STRANGER_FOLDS
-from biometrics.evaluation.settings import Settings, paper_methods, presets
+from biometrics.evaluation.settings import Settings, paper_methods, presets, select
 
 # Processor seconds, as measured on one core of a server.
-PER_IMAGE = 0.04
-PER_PAIR = {"fused": 60e-6, "geometry": 4e-6}
+PER_IMAGE = 0.03
+PER_PAIR = {"fused": 40e-6, "geometry": 4e-6}
 PER_SCORE = 2e-6
 PER_METHOD = 0.3
 PER_NETWORK = 0.3
@@ -35,13 +40,19 @@ def study_seconds(settings: Settings, people: int) -> float:
     return presets()[settings.preset].estimate_seconds(people) if settings.preset else 0.0
 
 
-def seconds_to_score(settings: Settings, images: int, people: int) -> float:
-    methods = sum(method_seconds(name, settings, images, people) for name in settings.methods)
-    return methods + study_seconds(settings, people)
+def estimate(settings: Settings, labels: Sequence[Label]) -> tuple[float, float]:
+    """The seconds that it all takes, and the share of them that goes to measuring images.
 
-
-def estimate(settings: Settings, images: int, people: int) -> tuple[float, float]:
-    """The seconds that it all takes, and the share of them that goes to measuring images."""
-    measuring = PER_IMAGE * images
-    total = measuring + seconds_to_score(settings, images, max(people, 2))
+    Raises NotEvaluable if the labels alone show that a preset has too few subjects.
+    """
+    check_size(len(labels))
+    by_subject = defaultdict(list)
+    for label in filter(lambda label: label.subject, labels):
+        by_subject[label.subject].append(label)
+    size = len(labels), len(by_subject)
+    measuring = PER_IMAGE * len(labels)
+    total = measuring + sum(method_seconds(name, settings, *size) for name in settings.methods)
+    if settings.preset:
+        complete, _ = select(settings, by_subject)
+        total += study_seconds(settings, len(complete))
     return total, measuring / total

@@ -83,7 +83,8 @@ def histogram(method: MethodFigures) -> Chart:
     sweep = method["sweep"]
     frame = Frame(_score_axis(method), Axis("", 0, 1), height=260, left=RIGHT)
     last = len(sweep["thresholds"]) - 1
-    edges = [*range(0, last, math.ceil(last / BINS)), last]
+    stride = math.ceil(last / BINS)
+    edges = [*range(0, last - stride // 2, stride), last]
     below = {
         "genuine": np.array(sweep["false_non_matches"])[edges],
         "impostor": sweep["impostor"] - np.array(sweep["false_matches"])[edges],

@@ -19,7 +19,7 @@ from biometrics.evaluation.population import Population
 from biometrics.evaluation.protocols import PROTOCOLS, plan
 from biometrics.evaluation.schema import MethodTiming, Report, Timings
 from biometrics.evaluation.score_file import ScoreFile
-from biometrics.evaluation.settings import NotEvaluable, Settings, presets
+from biometrics.evaluation.settings import NotEvaluable, Settings, presets, select
 from biometrics.evaluation.summary import about, summarise
 from biometrics.extraction import EXTRACTOR_VERSION
 from biometrics.matching import Parameters, Template
@@ -112,10 +112,7 @@ def _select(
         subject = population.subjects[hand.person]
         templates = [t for image in hand.images if (t := population.samples[image].template)]
         hands[subject] = max(templates, hands.get(subject, []), key=len)
-    try:
-        return presets()[settings.preset].select(hands)
-    except ValueError as error:
-        raise NotEvaluable(str(error)) from error
+    return select(settings, hands)
 
 
 def _too_little(corpus: Corpus, needs: str) -> str:

@@ -1,8 +1,8 @@
 """Everything that, with the data and the software's versions, decides an evaluation's figures."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from biometrics.evaluation.metrics import Costs
 from biometrics.evaluation.protocols import PROTOCOLS
@@ -12,6 +12,8 @@ from biometrics.matching import DEFAULT_THRESHOLD, MATCHERS
 if TYPE_CHECKING:
     from biometrics.classifiers import PaperMethod
     from biometrics.classifiers.studies import Preset
+
+T = TypeVar("T")
 
 LIMITS = {
     "train": (1, 100),
@@ -103,3 +105,13 @@ class Settings:
 def _check_choice(what: str, choice: str, choices: Collection[str]) -> None:
     if choice not in choices:
         raise NotEvaluable(f"There is no {what} “{choice}”. Choose from {', '.join(choices)}.")
+
+
+def select(
+    settings: Settings, hands: Mapping[str, Sequence[T]]
+) -> tuple[dict[str, list[T]], dict[str, str]]:
+    """The preset's complete subjects, and why each other one is left out."""
+    try:
+        return presets()[settings.preset].select(hands)
+    except ValueError as error:
+        raise NotEvaluable(str(error)) from error

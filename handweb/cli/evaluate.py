@@ -13,7 +13,7 @@ from pathlib import Path
 from biometrics.archives import Archive, Files, Folder, UnreadableFiles
 from biometrics.documents.model import Table, shown
 from biometrics.evaluation import layout
-from biometrics.evaluation.acquisition import acquire, check_size
+from biometrics.evaluation.acquisition import acquire
 from biometrics.evaluation.collection import read_events
 from biometrics.evaluation.corpus import within
 from biometrics.evaluation.datasets import Reading, UnreadableLabels, read_labels
@@ -106,9 +106,8 @@ def _run(files: Files, parameters: Parameters, options: Namespace) -> int:
     given = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     reading, events = read_labels(files), read_events(files)
-    check_size(len(reading.labels))
     _show_reading(reading, len(reading.labels) if options.dry_run else EXAMPLES)
-    seconds, measuring = estimate(settings, len(reading.labels), len(reading.images_per_subject))
+    seconds, measuring = estimate(settings, reading.labels)
     print(f"{settings.protocol_title}: this takes {duration(seconds)}.", flush=True)
     if options.dry_run:
         return 0

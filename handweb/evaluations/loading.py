@@ -5,7 +5,7 @@ from uuid import UUID
 
 from numpy.typing import NDArray
 
-from biometrics.evaluation.acquisition import acquire, check_size
+from biometrics.evaluation.acquisition import acquire
 from biometrics.evaluation.collection import Event
 from biometrics.evaluation.corpus import Corpus, Progress, Sample
 from biometrics.evaluation.datasets import Label, Reading, Scheme
@@ -47,7 +47,6 @@ def load(evaluation: Evaluation, settings: Settings, progress: Progress) -> Corp
         participants = list(evaluation.participants.all())
         labels = [Label(**label) for each in participants for label in each.labels]
         events = [Event(*event) for each in participants for event in each.events]
-        check_size(len(labels))
         reading = Reading(Scheme.SITE, labels, [])
         measured_otherwise = settings.preset or settings.binarisation != Settings.binarisation
         if measured_otherwise and (images := KeptImages(labels)).are_all_there:

@@ -12,6 +12,7 @@ from typing import Any
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
+from handweb.accounts.staff import actor_names
 from handweb.audit.log import record
 from handweb.audit.models import Entry
 from handweb.capture.models import Source, Station
@@ -46,12 +47,17 @@ def report_operations(first_day: date, last_day: date, actor: str) -> Operations
     )
     attempts = Attempt.objects.filter(created_at__range=(start, end), decision__in=OUTCOMES)
     changes = sorted(_changes((start, end)), key=lambda change: change[0])
+    names = actor_names()
     content = _count(attempts) | {
         "first_day": first_day.isoformat(),
         "last_day": last_day.isoformat(),
         "time_zone": timezone.get_current_timezone_name(),
         "changes": [
-            {"at": f"{timezone.localtime(at):%Y-%m-%d %H:%M}", "change": change, "by": by}
+            {
+                "at": f"{timezone.localtime(at):%Y-%m-%d %H:%M}",
+                "change": change,
+                "by": names.get(by, by),
+            }
             for at, change, by in changes
         ],
         "handweb": version("handweb"),

@@ -6,6 +6,7 @@ from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
+from biometrics.evaluation.datasets import Label
 from biometrics.evaluation.estimate import estimate
 from biometrics.evaluation.settings import NotEvaluable, Settings, presets
 from biometrics.matching import MATCHERS
@@ -13,6 +14,7 @@ from handweb.audit.log import record
 from handweb.database import exclusive
 from handweb.enrolment.evidence import Evidence
 from handweb.errors import Refused
+from handweb.evaluations.datasets import StoredFiles
 from handweb.evaluations.models import Dataset, Evaluation, Participant
 from handweb.evaluations.sources import SIFTED, source_with
 from handweb.jobs import queue
@@ -57,22 +59,29 @@ def propose(source: str, version: int | None = None, **choices: Any) -> Proposal
     evaluation.title = _title(settings)
     if isinstance(data, Dataset):
         evaluation.dataset, evaluation.synthetic = data, data.synthetic
-        images, people, reading, participants = data.images, data.people, data.reading, []
+        labels, reading, participants = StoredFiles(data).reading.labels, data.reading, []
     else:
         evidence, evaluation.notes = data.evidence(model.calibrated_on() if model else ())
         evaluation.synthetic = any(label.synthetic for label in evidence.labels)
         participants = _participants(evidence, settings)
-        images, people = len(evidence.labels), sum(bool(each.labels) for each in participants)
-        reading = f"{images:,} enrolled scans of {people:,} people."
-    if people < 2:
+        labels = evidence.labels
+        reading = f"{len(labels):,} enrolled scans of {_people(labels):,} people."
+    if _people(labels) < 2:
         causes = (note for note in evaluation.notes if note != SIFTED)
         message = " ".join(["An evaluation needs two people.", reading, *causes])
         raise Refused("too_few", message, HTTPStatus.UNPROCESSABLE_ENTITY)
     if model or settings.as_deployed:
         live = ", with the method and thresholds that were live" * settings.as_deployed
         evaluation.notes.append(f"The model is {str(model or 'the shipped fit').lower()}{live}.")
-    evaluation.estimated_seconds, _ = estimate(settings, images, people)
+    try:
+        evaluation.estimated_seconds, _ = estimate(settings, labels)
+    except NotEvaluable as error:
+        raise Refused("too_few", str(error), HTTPStatus.UNPROCESSABLE_ENTITY) from error
     return Proposal(evaluation, reading, participants)
+
+
+def _people(labels: list[Label]) -> int:
+    return len({label.subject for label in labels} - {""})
 
 
 def _title(settings: Settings) -> str:

@@ -150,6 +150,9 @@ def test_a_cancelled_study_resumes_with_its_finished_parts(site, monkeypatch):
 
 
 def test_too_little_data_fails_with_its_cause(site):
-    evaluation = evaluate(f"dataset:{new_dataset().pk}", protocol="across-visits")
+    source = f"dataset:{new_dataset().pk}"
+    with pytest.raises(Refused, match="10 usable scans"):
+        runs.propose(source, preset="faundez-zanuy")
+    evaluation = evaluate(source, protocol="across-visits")
     assert evaluation.state == "failed"
     assert "images from two visits" in evaluation.error
