@@ -6,6 +6,7 @@ so the many faint wrinkles, which differ most between people, count as much as t
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import cv2
@@ -24,6 +25,7 @@ PIXELS_PER_CELL = 3
 CHANNELS = 6
 """Three pairs of cosine and sine of a line's direction. The first tells dark lines from bright.
 The other two stay the same when light from the other side turns a dark line bright."""
+CHANNEL_WEIGHTS = np.array([0.8, 0.8, 0.7, 0.7, 1, 2], np.float32)[:, None, None]
 LARGEST = 7
 """Values run from minus this to this, and are stored in four bits."""
 
@@ -61,7 +63,7 @@ class Creases:
     def from_bytes(cls, data: bytes) -> Self:
         quality = np.frombuffer(data, "<f4", len(REGIONS))
         packed = np.frombuffer(data, np.int8, offset=quality.nbytes)
-        cells = np.concatenate([packed, packed << 4]) >> 4
+        cells = np.concatenate([packed, packed * 16]) >> 4
         split = PALM_CELLS[0] * PALM_CELLS[1] * CHANNELS
         return cls(
             cells[:split].reshape(*PALM_CELLS, CHANNELS),
@@ -84,10 +86,10 @@ def read_creases(scan: Scan, contour: NDArray, landmarks: Landmarks) -> Creases:
         directions, contrast = _directions(xx, yy, xy)
         if (rows, columns) == FINGER_CELLS:
             # Everyone has straight lines across the joints. Their bends and forks are personal.
-            directions -= 0.8 * directions.mean(axis=1, keepdims=True)
+            directions -= 0.8 * directions.mean(axis=2, keepdims=True)
             joints.append(_prominence(light, skin))
         maps.append(_levelled(directions))
-        quality.append(np.clip((contrast - FAINT) / (CLEAR - FAINT), 0, 1).mean())
+        quality.append(((contrast[::3, ::3] - FAINT) / (CLEAR - FAINT)).clip(0, 1).mean())
     has_creases = np.median(joints) >= JOINT_PROMINENCE
     return Creases(maps[0], np.stack(maps[1:]), np.array(quality, np.float32) * has_creases)
 
@@ -132,8 +134,8 @@ def _frames(landmarks: Landmarks) -> list[tuple[NDArray, tuple[int, int]]]:
 
 def _from_pixels(frame: NDArray, size: tuple[int, int]) -> NDArray:
     """The map from the pixel centres of a crop of this width and height to the image."""
-    steps = frame[:, :2] / size
-    return np.column_stack([steps, frame[:, 2] + steps.sum(axis=1) / 2])
+    x, y = 1 / size[0], 1 / size[1]
+    return frame @ [[x, 0, x / 2], [0, y, y / 2], [0, 0, 1]]
 
 
 def _crop(grey: NDArray, reduction: int, frame: NDArray, size: tuple[int, int]) -> NDArray:
@@ -150,7 +152,7 @@ def _skin(contour: NDArray, frame: NDArray, size: tuple[int, int]) -> NDArray:
     """1 where a crop lies far enough inside the outline that its edge isn't read as a crease."""
     margin = EDGE_MARGIN
     to_crop = cv2.invertAffineTransform(_from_pixels(frame, size))
-    outline = contour[::3] @ to_crop[:, :2].T + to_crop[:, 2] + margin
+    outline = contour[::5] @ to_crop[:, :2].T + to_crop[:, 2] + margin
     mask = np.zeros((size[1] + 2 * margin, size[0] + 2 * margin), np.uint8)
     cv2.fillPoly(mask, [outline.round().astype(np.int32)], (1,))
     mask_inside = cv2.erode(mask, np.ones((2 * margin + 1,) * 2, np.uint8))
@@ -158,23 +160,39 @@ def _skin(contour: NDArray, frame: NDArray, size: tuple[int, int]) -> NDArray:
 
 
 def _directions(xx: NDArray, yy: NDArray, xy: NDArray) -> tuple[NDArray, NDArray]:
-    """The cells' CHANNELS, and the contrast around each pixel, from second derivatives."""
+    """Channels × rows × columns, and the contrast around each pixel, from second derivatives."""
     straight, diagonal, darkness = xx - yy, 2 * xy, xx + yy
     strength = np.sqrt(straight**2 + diagonal**2) + 1e-6
     cos, sin = straight / strength, diagonal / strength
     contrast = _blur(strength, CONTRAST_SIGMA)
     weight = np.sqrt(strength / (contrast + 1e-3))
-    either = 0.7 * np.copysign(np.sqrt(np.sqrt(abs(darkness) / strength)), darkness)
-    channels = [0.8 * cos, 0.8 * sin, either * cos, either * sin, cos**2 - sin**2, 2 * cos * sin]
-    centres = slice(PIXELS_PER_CELL // 2, None, PIXELS_PER_CELL)
-    cells = cv2.merge([_blur(weight * c, POOLING_SIGMA)[centres, centres] for c in channels])
-    return cells - _blur(cells, TREND_SIGMA), contrast
+    either = np.copysign(np.sqrt(np.sqrt(abs(darkness) / strength)), darkness)
+    x, y = weight * cos, weight * sin
+    channels = [x, y, either * x, either * y, x * cos - y * sin, x * sin]
+    down, across = (_pooling(pixels) for pixels in strength.shape)
+    cells = down.T @ np.array([channel @ across for channel in channels]) * CHANNEL_WEIGHTS
+    return cells - _trend(cells.shape[1]).T @ cells @ _trend(cells.shape[2]), contrast
+
+
+@cache
+def _pooling(pixels: int) -> NDArray:
+    """Pixels × cells. Blurring by a matrix works out only the values that are kept."""
+    return _gaussian(pixels, POOLING_SIGMA)[:, PIXELS_PER_CELL // 2 :: PIXELS_PER_CELL].copy()
+
+
+@cache
+def _trend(cells: int) -> NDArray:
+    return _gaussian(cells, TREND_SIGMA)
+
+
+def _gaussian(length: int, sigma: float) -> NDArray:
+    return cv2.GaussianBlur(np.eye(length, dtype=np.float32), (2 * round(3 * sigma) + 1, 1), sigma)
 
 
 def _levelled(cells: NDArray) -> NDArray[np.int8]:
-    energy = _blur(np.vecdot(cells, cells), ENERGY_SIGMA)
-    levelled = cells * (1.2 * LARGEST / np.sqrt(energy + 0.02))[..., None]
-    return np.clip(levelled.round(), -LARGEST, LARGEST).astype(np.int8)
+    energy = _blur(np.square(cells).sum(axis=0), ENERGY_SIGMA)
+    levelled = cells * (1.2 * LARGEST / np.sqrt(energy + 0.02))
+    return np.dstack(np.rint(levelled).clip(-LARGEST, LARGEST).astype(np.int8))
 
 
 def _prominence(light: NDArray, skin: NDArray) -> float:

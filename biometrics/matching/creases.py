@@ -17,6 +17,8 @@ from biometrics.extraction.creases import CHANNELS, Creases
 
 RIPPLE = 0.1
 """Correlations that swing by this much from shift to shift halve the worth of their peak."""
+FEW = 5
+"""So many hands' patches fit in the processor's cache together."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Layout:
     """How maps are cut into patches. Every pair of numbers is rows, then columns, in cells."""
 
     patch: tuple[int, int]
+    abreast: int
     reach: tuple[int, int]
     """The furthest that a patch may shift."""
 
@@ -32,12 +35,19 @@ class Layout:
         rows, columns = (np.sin(np.pi * (np.arange(n) + 0.5) / n) ** 0.25 for n in self.patch)
         return np.outer(rows, columns).repeat(CHANNELS).astype(np.float32)
 
-    def cut(self, maps: NDArray) -> NDArray[np.float32]:
-        """Hands × patches × values, tapered."""
+    def cut(self, maps: Sequence[NDArray], common: NDArray | None = None) -> NDArray[np.float32]:
+        """Hands × patches × values: tapered, without any of `common`, and of unit length."""
         rows, columns = self.patch
-        tiles = maps.reshape(-1, rows, maps.shape[-2] // columns, columns * CHANNELS).swapaxes(1, 2)
-        patches = tiles.astype(np.float32, order="C").reshape(len(maps), -1, len(self.taper))
-        patches *= self.taper
+        tiles = np.array(maps).reshape(len(maps), -1, rows, self.abreast, columns * CHANNELS)
+        tiles = tiles.swapaxes(2, 3).reshape(len(maps), -1, len(self.taper))
+        patches = np.empty(tiles.shape, np.float32)
+        for start in range(0, len(maps), FEW):
+            few = patches[start : start + FEW]
+            few[:] = tiles[start : start + FEW]
+            few *= self.taper
+            if common is not None:
+                few -= np.vecdot(few, common)[..., None] * common
+            few *= (np.vecdot(few, few) + 1)[..., None] ** -0.5
         return patches
 
     def peaks(self, probe: NDArray, samples: NDArray) -> NDArray[np.float32]:
@@ -46,26 +56,38 @@ class Layout:
         Skin that has only a few bold lines, or a regular weave, correlates well with anything of
         its kind at many shifts. Judging the peak by the rest keeps strangers low on any scanner.
         """
-        (rows, columns), (down, across) = self.patch, self.reach
-        padded = np.zeros((rows + 2 * down, columns + 2 * across, CHANNELS), np.float32)
-        inner = padded[down : down + rows, across : across + columns]
-        shifts = (2 * down + 1, 2 * across + 1)
-        shifted = as_strided(padded, shifts + inner.shape, padded.strides[:2] + padded.strides)
-        unfolded = np.empty(shifted.shape, np.float32)
-        matrix = unfolded.reshape(-1, inner.size)
-        surface = np.empty((len(probe), len(matrix), len(samples)), np.float32)
-        # One patch at a time, so that its shifted copies stay in the processor's cache.
-        for at, patch in enumerate(probe):
-            inner[:] = patch.reshape(inner.shape)
-            unfolded[:] = shifted
-            np.matmul(matrix, samples[:, at].T, out=surface[at])
-        surface -= surface.mean(axis=1, keepdims=True)
-        ripple = np.sqrt((surface**2).mean(axis=1))
+        shifted = self._shifted(probe)
+        if len(samples) <= FEW:
+            surface = np.vecdot(shifted[..., None, :], samples.swapaxes(0, 1)[:, None, None])
+        else:
+            # A matrix product is quicker, but first needs every shift copied out.
+            surface = np.array(
+                [s.reshape(-1, len(self.taper)) @ samples[:, at].T for at, s in enumerate(shifted)]
+            )
+        surface = surface.reshape(len(probe), -1, len(samples))
+        shifts = surface.shape[1]
+        surface -= surface.sum(axis=1, keepdims=True) / shifts
+        ripple = np.sqrt(np.square(surface).sum(axis=1) / shifts)
         return surface.max(axis=1) / (1 + ripple / RIPPLE)
 
+    def _shifted(self, patches: NDArray) -> NDArray:
+        """Patches × shifts down × shifts across × values, with zeros shifted in."""
+        (rows, columns), (down, across) = self.patch, self.reach
+        shape = (len(patches), rows + 2 * down, columns + 2 * across, CHANNELS)
+        padded = np.zeros(shape, np.float32)
+        padded[:, down:-down, across:-across] = patches.reshape(-1, rows, columns, CHANNELS)
+        sideways = np.stack([padded[:, :, x : x + columns] for x in range(2 * across + 1)], axis=1)
+        # Shifts down need no copy: each is a run of whole rows.
+        by_patch, by_shift, by_row, _, by_value = sideways.strides
+        return as_strided(
+            sideways,
+            (len(patches), 2 * down + 1, 2 * across + 1, len(self.taper)),
+            (by_patch, by_row, by_shift, by_value),
+        )
 
-PALM = Layout(patch=(22, 22), reach=(4, 4))
-FINGER = Layout(patch=(24, 11), reach=(3, 2))
+
+PALM = Layout(patch=(22, 22), abreast=2, reach=(4, 4))
+FINGER = Layout(patch=(24, 11), abreast=1, reach=(3, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +112,13 @@ class CreaseModel:
 
     @cached_property
     def _common(self) -> tuple[NDArray, NDArray]:
-        return _unit(PALM.cut(self.palm[None])[0]), _unit(FINGER.cut(self.fingers[None])[0])
+        return PALM.cut([self.palm])[0], FINGER.cut([self.fingers])[0]
 
     def prepare(self, creases: Sequence[Creases]) -> dict[str, NDArray]:
         palm, fingers = self._common
         return {
-            "palm": _own(PALM.cut(np.array([c.palm for c in creases])), palm),
-            "fingers": _own(FINGER.cut(np.array([c.fingers for c in creases])), fingers),
+            "palm": PALM.cut([c.palm for c in creases], palm),
+            "fingers": FINGER.cut([c.fingers for c in creases], fingers),
             "quality": np.array([c.quality for c in creases]),
         }
 
@@ -106,13 +128,3 @@ def similarities(probe: Mapping[str, NDArray], samples: Mapping[str, NDArray]) -
     palm = PALM.peaks(probe["palm"][0], samples["palm"]).mean(axis=0)
     fingers = FINGER.peaks(probe["fingers"][0], samples["fingers"])
     return np.vstack([palm, fingers.reshape(4, -1, len(palm)).mean(axis=1)])
-
-
-def _own(patches: NDArray, common: NDArray) -> NDArray:
-    patches -= np.vecdot(patches, common)[..., None] * common
-    return _unit(patches)
-
-
-def _unit(patches: NDArray) -> NDArray:
-    patches *= (np.vecdot(patches, patches) + 1)[..., None] ** -0.5
-    return patches

@@ -12,7 +12,7 @@ from biometrics.matching.calibration import Calibration, Impostors
 from biometrics.matching.creases import CreaseModel
 from biometrics.matching.fused import compare_parts, prepare_parts
 from biometrics.matching.fusion import PARTS, Fusion
-from biometrics.matching.matcher import Matcher, Progress
+from biometrics.matching.matcher import Matcher, Progress, take
 from biometrics.matching.parameters import Parameters
 from biometrics.matching.registry import MATCHERS
 from biometrics.matching.shape import ShapeModel
@@ -128,9 +128,7 @@ def _fit_fusion(samples: Sequence[Sample], shape: ShapeModel, creases: CreaseMod
         batch = prepare_parts([sample.template for sample in source], shape, creases)
         same, different = pair_kinds(source)
         for row, sample in enumerate(source):
-            probe = {name: rows[row : row + 1] for name, rows in batch.items()}
-            rest = {name: rows[row:] for name, rows in batch.items()}
-            alike = compare_parts(probe, rest, shape)[0]
+            alike = compare_parts(take(batch, row, 1), take(batch, row), shape)[0]
             impostors.append(alike[:, different[row, row:]])
             if mates := [mate.template.shape for mate in compress(source, same[row])]:
                 model, own = model_of[id(sample)], alike[:, same[row, row:]]

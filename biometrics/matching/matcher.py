@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -18,10 +19,14 @@ Batch = dict[str, NDArray]
 Progress = Callable[[int, int], None]
 """Called with how much is done and how much there is. It may raise to cancel."""
 
-# How many templates are held ready at once, at 100 KB each. One probe is quickest against batches
-# that stay in the processor's cache, and all pairs against ones that spread each probe's set-up.
-PROBE_BATCH = 32
+# How many templates are held ready at once, at 100 KB each.
+PROBE_BATCH = 100
 PAIRS_BATCH = 512
+
+
+def take(batch: Batch, first: int, count: int | None = None) -> Batch:
+    """So many templates of a batch from `first` on, or all the rest."""
+    return {name: rows[first:][:count] for name, rows in batch.items()}
 
 
 @dataclass(frozen=True)
@@ -77,8 +82,8 @@ class Matcher(ABC):
         """The score of a probe against each person's samples."""
         same_side = [[s for s in samples if s.side == probe.side] for samples in people]
         singles = self._singles(probe, [sample for samples in same_side for sample in samples])
-        ends = np.cumsum([len(samples) for samples in same_side], dtype=int)
-        return np.array([best_of(own) for own in np.split(singles, ends)[:-1]])
+        ends = accumulate(map(len, same_side), initial=0)
+        return np.array([best_of(singles[start:end]) for start, end in pairwise(ends)])
 
     def explain(self, probe: Template, samples: Sequence[Template]) -> Explanation:
         """The score, and the evidence of each part against the closest sample."""
@@ -112,8 +117,10 @@ class Matcher(ABC):
                 batch = self._ready([templates[column] for column in columns])
                 for position, row in enumerate(side[: start + PAIRS_BATCH], -start):
                     first = max(position, 0)
-                    rest = {name: rows[first:] for name, rows in batch.items()}
-                    raw = self.raw(self._ready([templates[row]]), rest)
+                    probe = (
+                        take(batch, first, 1) if position >= 0 else self._ready([templates[row]])
+                    )
+                    raw = self.raw(probe, take(batch, first))
                     table[row, columns[first:]] = table[columns[first:], row] = raw
                     done += len(raw)
                     if progress:
@@ -121,11 +128,11 @@ class Matcher(ABC):
         return table
 
     def _singles(self, probe: Template, samples: Sequence[Template]) -> NDArray[np.float64]:
-        ready = self._ready([probe])
         raw = np.empty(len(samples))
         for start in range(0, len(samples), PROBE_BATCH):
             rows = slice(start, start + PROBE_BATCH)
-            raw[rows] = self.raw(ready, self._ready(samples[rows]))
+            batch = self._ready([probe, *samples[rows]])
+            raw[rows] = self.raw(take(batch, 0, 1), take(batch, 1))
         return self.parameters.calibrations[self.name].score(raw)
 
     def _ready(self, templates: Sequence[Template]) -> Batch:
