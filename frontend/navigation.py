@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, resolve, reverse
+from django.urls import resolve, reverse
 
 from frontend.access import may_open
 
@@ -61,10 +61,7 @@ def _menu(request: HttpRequest) -> list[tuple[str, list[tuple[Link, str, bool]]]
     for heading, links in MENU.items():
         shown = []
         for link in links:
-            try:
-                url, view = _target(link.route)
-            except NoReverseMatch:
-                continue
+            url, view = _target(link.route)
             if may_open(request.user, view):
                 shown.append((link, url, link == current))
         if shown:

@@ -1,5 +1,6 @@
 """A comparison, laid out for a page. Places and lengths are percentages of a chart's width."""
 
+import math
 from dataclasses import dataclass
 
 from biometrics.extraction import FINGERS
@@ -62,11 +63,16 @@ class Scale:
     measured_up_to: float
 
 
+def place_score(score: float, end: float) -> float:
+    """By its square root. Scores reach the hundreds, but what matters happens below 40."""
+    return round(100 * math.sqrt(min(score / end, 1)), 1)
+
+
 def place_on_scale(attempt: Attempt, measured_up_to: float) -> Scale | None:
     if attempt.score is None or attempt.threshold is None:
         return None
-    end = 1.08 * max(attempt.score, 1.5 * attempt.threshold, measured_up_to)
+    end = 1.15 * max(attempt.score, 3 * attempt.threshold, measured_up_to)
     score, threshold, measured = (
-        round(100 * value / end, 1) for value in (attempt.score, attempt.threshold, measured_up_to)
+        place_score(value, end) for value in (attempt.score, attempt.threshold, measured_up_to)
     )
     return Scale(score, threshold, measured, round(100 - measured, 1), measured_up_to)

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from frontend.recognition.evidence import place_score
 from handweb.recognition.models import Attempt
 
 BINS_A_GRIDLINE = 5
@@ -44,22 +45,23 @@ def plot_scores(
     attempts: Sequence[Attempt], others: Sequence[float], threshold: float, measured_up_to: float
 ) -> ScorePlot:
     highest = max([1.25 * threshold, *others, *(attempt.score or 0 for attempt in attempts)])
-    step = 10 * math.ceil(highest / 60)
-    top = step * (int(highest // step) + 1)
+    # Gridlines at 0, 10, 40, 90, 160 and so on are evenly spaced on this scale.
+    steps = int(math.sqrt(highest / 10)) + 1
+    top = 10 * steps**2
 
     def y(score: float) -> float:
-        return round(max(100 * (1 - score / top), 0), 2)
+        return round(100 - place_score(score, top), 1)
 
     moments = sorted(attempt.created_at for attempt in attempts)
     span = moments[-1] - moments[0] if moments else timedelta()
 
     def x(moment: datetime) -> float:
-        return round(6 + 88 * (moment - moments[0]) / span, 2) if span else 50
+        return round(8 + 82 * (moment - moments[0]) / span, 2) if span else 50
 
-    counts, edges = np.histogram(others, BINS_A_GRIDLINE * top // step, (0, top))
+    counts, edges = np.histogram(others, top * np.linspace(0, 1, BINS_A_GRIDLINE * steps + 1) ** 2)
     labelled = [moments[0] + span * share for share in (0, 0.5, 1)] if span else moments[:1]
     return ScorePlot(
-        gridlines=[(y(score), score) for score in range(0, top + 1, step)],
+        gridlines=[(y(10 * step**2), 10 * step**2) for step in range(steps + 1)],
         threshold_y=y(threshold),
         extrapolated_y=y(measured_up_to),
         dots=[Dot(x(attempt.created_at), y(attempt.score or 0), attempt) for attempt in attempts],

@@ -50,8 +50,8 @@ def scores(request: Request, pk: UUID) -> HttpResponse:
     """The plot, which follows its page because other people's hands are compared for it."""
     subject, policy = get_object_or_404(Subject, pk=pk), Policy.current()
     threshold, others = subject.threshold or policy.threshold, others_scores(subject)
-    decided = [Attempt.Decision.MATCH, Attempt.Decision.NO_MATCH]
-    own = subject.attempts.filter(kind=Attempt.Kind.VERIFY, decision__in=decided)[:SCORES_PLOTTED]
+    # By exclusion, so that SQLite reads the subject's index and not the far longer one of kinds.
+    own = subject.attempts.exclude(kind=Attempt.Kind.IDENTIFY).exclude(score=None)[:SCORES_PLOTTED]
     measured_up_to = current_decider(policy).matcher.measured_up_to
     context = {
         "plot": plot_scores(list(own), others, threshold, measured_up_to),

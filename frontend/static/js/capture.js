@@ -84,9 +84,12 @@ form.addEventListener("htmx:xhr:progress", ({ detail }) => {
   sending.hidden = false;
   sending.value = detail.loaded / detail.total || 0;
 });
-form.addEventListener("htmx:afterRequest", () => {
+form.addEventListener("htmx:afterRequest", ({ detail: { successful } }) => {
   sending.hidden = true;
   images.value = "";
+  // On a phone the verdict comes below the control, and may be out of sight.
+  const verdicts = document.querySelector("#verdicts");
+  if (successful && verdicts.getBoundingClientRect().top > 0.8 * innerHeight) verdicts.scrollIntoView({ block: "nearest" });
 });
 
 showSource();

@@ -93,7 +93,7 @@ export class Zoom {
     const height = this.home.height / this.scale;
     this.svg.setAttribute("viewBox", `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`);
     // On a phone the whole hand is small, and full-sized labels would cover it.
-    const text = Math.min(TEXT_PIXELS * this.unit, Math.max(this.home.width, this.home.height) / 48);
+    const text = Math.min(TEXT_PIXELS * this.unit, Math.max(this.home.width, this.home.height) / 38);
     this.svg.setAttribute("font-size", text);
     this.svg.classList.toggle("zoomed", this.scale > 1);
     this.readout.value = `${this.scale.toFixed(1)}×`;
