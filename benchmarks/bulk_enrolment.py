@@ -1,23 +1,27 @@
 """Enrolling a folder through a running site, beside the library's own rate on the same cores.
 
-python -m benchmarks.bulk_enrolment [PEOPLE...]
+The site should reach 60% of it. Usage: python -m benchmarks.bulk_enrolment [PEOPLE...]
 """
 
 import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
+from biometrics.extraction import extract
 from biometrics.matching import Template
+from biometrics.reading import read_scan
 from biometrics.synthetic import SyntheticHand
 from tests.live import LiveSite
 
 SCANS = 4
 DPI = 150
 CORES = 2  # As many as an import uses.
-BAR = 0.6
+SAMPLE = 200
 
 
 def write_scans(folder: Path, person: int) -> None:
@@ -26,9 +30,21 @@ def write_scans(folder: Path, person: int) -> None:
         (folder / f"P{person}_{number}.jpg").write_bytes(hand.scan(number, DPI).jpeg())
 
 
-def extract(path: Path) -> float:
-    start = time.process_time()
+def quickest(path: Path) -> None:
+    """As `handweb compare` reads a file: a JPEG is decoded at half size."""
     Template.read(path, DPI)
+
+
+def as_stored(path: Path) -> None:
+    """All that a site keeps. Refusing replays takes a hash of the exact pixels."""
+    hand = extract(read_scan(path, DPI, exact=True))
+    Template.of(hand).to_bytes()
+    hand.as_json()
+
+
+def processor_seconds(work: Callable[[Path], None], path: Path) -> float:
+    start = time.process_time()
+    work(path)
     return time.process_time() - start
 
 
@@ -44,15 +60,22 @@ def site_seconds(site: LiveSite) -> float:
     return ticks / os.sysconf("SC_CLK_TCK")
 
 
+def rates(images: int, clock: float, processor: float) -> tuple[float, float]:
+    """Images a second by the clock, and by processor time, which other programs disturb less."""
+    return images / clock, images / processor * CORES
+
+
 def measure(people: int, work: Path) -> None:
     (folder := work / "scans").mkdir()
     with ProcessPoolExecutor(CORES) as pool:
         list(pool.map(write_scans, [folder] * people, range(people)))
         images = sorted(folder.iterdir())
-        list(pool.map(extract, images[:10]))
-        start = time.monotonic()
-        library_processor = sum(pool.map(extract, images, chunksize=10))
-        library_clock = time.monotonic() - start
+        sample, library = images[:SAMPLE], {}
+        list(pool.map(as_stored, sample[:10]))
+        for way in (quickest, as_stored):
+            start = time.monotonic()
+            used = sum(pool.map(partial(processor_seconds, way), sample, chunksize=10))
+            library[way.__name__] = rates(len(sample), time.monotonic() - start, used)
 
     with LiveSite(work) as site:
         api = site.api()
@@ -68,17 +91,17 @@ def measure(people: int, work: Path) -> None:
 
     print(f"{people:,} people, {len(images):,} images: {batch['tally']['files']}")
     print(f"  upload and preview took {stored:.1f} s of {clock:.1f}")
-    for name, library, ours in (
-        ("by the clock", library_clock, clock),
-        ("by processor time", library_processor / CORES, processor / CORES),
-    ):
-        rates = f"library {len(images) / library:5.1f}, site {len(images) / ours:5.1f} images/s"
-        print(f"  {name:18}{rates}: {library / ours:.0%} of at least {BAR:.0%}", flush=True)
+    ours = rates(len(images), clock, processor)
+    print(f"  {'images a second':20}{'by the clock':>16}{'by processor time':>24}")
+    print(f"  {'site':20}{ours[0]:16.1f}{ours[1]:24.1f}")
+    for name, theirs in library.items():
+        cells = [f"{rate:.1f} ({own / rate:.0%})" for own, rate in zip(ours, theirs, strict=True)]
+        print(f"  {'library, ' + name:20}{cells[0]:>16}{cells[1]:>24}", flush=True)
 
 
 def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
-    for people in map(int, sys.argv[1:] or (100, 1000)):
+    for people in map(int, sys.argv[1:] or (50, 500)):
         with tempfile.TemporaryDirectory() as work:
             measure(people, Path(work))
 

@@ -11,7 +11,7 @@ from handweb.database import exclusive
 from handweb.enrolment.duplicates import DuplicateCheck
 from handweb.enrolment.models import Conflict, Enrolment, Take
 from handweb.enrolment.sessions import discard, end, require_state, start_check, under_way
-from handweb.enrolment.verdicts import judge, reconsider
+from handweb.enrolment.verdicts import Judge, reconsider
 from handweb.errors import Refused
 from handweb.gallery.hands import add_samples, outdated_hands, templates_of
 from handweb.gallery.measuring import Measurement
@@ -27,8 +27,9 @@ def judge_together(
 ) -> list[Take]:
     """Judge the takes of an enrolment that has no operator. Return those that were refused."""
     takes = {take.scan_id: take for take in enrolment.takes.all()}
+    judge = Judge(enrolment, matcher)
     for measurement in measurements:
-        judge(takes[measurement.scan.pk], measurement, matcher)
+        judge.judge(takes[measurement.scan.pk], measurement)
     return [take for take in takes.values() if take.verdict == Take.Verdict.REFUSED]
 
 

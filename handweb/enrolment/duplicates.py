@@ -17,9 +17,11 @@ WORTH_A_LOOK = 15.0
 class DuplicateCheck:
     """Searches when it is made, outside any transaction. `conflicts` is for the one that enrols."""
 
-    def __init__(self, templates: Sequence[Template], matcher: Matcher) -> None:
+    def __init__(
+        self, templates: Sequence[Template], matcher: Matcher, *, briefly: bool = False
+    ) -> None:
         self._templates, self._matcher = templates, matcher
-        self._found = search(templates[0], matcher)
+        self._found = search(templates[0], matcher, briefly=briefly)
         self.is_complete = self._found.is_complete
 
     def conflicts(self, enrolment: Enrolment) -> list[Conflict]:

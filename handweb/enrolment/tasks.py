@@ -7,7 +7,7 @@ from handweb.enrolment.admission import admit, judge_together
 from handweb.enrolment.duplicates import DuplicateCheck
 from handweb.enrolment.models import Enrolment, Take
 from handweb.enrolment.sessions import discard, end
-from handweb.enrolment.verdicts import judge, most_typical_first
+from handweb.enrolment.verdicts import Judge, most_typical_first
 from handweb.errors import Refused
 from handweb.gallery.measuring import measure
 from handweb.gallery.models import StoredTemplate
@@ -39,7 +39,7 @@ def judge_scan(work: Work) -> None:
         measurement, matcher = measure(scan), current_decider().matcher
         with work.commit():
             if take := _pending_take(work.target).first():
-                judge(take, measurement, matcher)
+                Judge(take.enrolment, matcher).judge(take, measurement)
 
 
 def hand_back(job: Job) -> None:

@@ -12,7 +12,7 @@ from handweb.enrolment.models import Enrolment, Take
 from handweb.errors import Refused
 from handweb.gallery.hands import current_version, templates_of
 from handweb.gallery.measuring import Measurement
-from handweb.gallery.models import Sample, StoredTemplate, UsedImage
+from handweb.gallery.models import EnrolledHand, Sample, StoredTemplate, UsedImage
 
 Verdict = Take.Verdict
 
@@ -21,57 +21,74 @@ Verdict = Take.Verdict
 SAME_HAND = 30.0
 
 
-def judge(take: Take, measurement: Measurement, matcher: Matcher) -> None:
-    """Save a measurement and the verdict on it. In a transaction, so takes can't race."""
-    measurement.save()
-    try:
-        if measurement.stored is None:
-            raise Refused(measurement.scan.problem, measurement.scan.advice)
-        judge_hand(take, measurement.stored, matcher)
-    except Refused as refusal:
-        take.verdict, take.problem, take.advice = Verdict.REFUSED, refusal.code, refusal.message
-    take.save(force_update=True)
+class Judge:
+    """Gives the verdicts on an enrolment's next takes. Use it in one transaction, so none race."""
+
+    def __init__(self, enrolment: Enrolment, matcher: Matcher) -> None:
+        self._enrolment, self._matcher = enrolment, matcher
+        self._kept = [] if enrolment.in_one_go else _kept_so_far(enrolment)
+        # Another subject's picture isn't refused here: the duplicate check has to see it.
+        used = UsedImage.objects.filter(subject=enrolment.subject_id)
+        self._used = set() if enrolment.replaces else set(used.values_list("digest", flat=True))
+        self._enrolled: dict[str, list[Template]] = {}
+
+    def judge(self, take: Take, measurement: Measurement) -> None:
+        """Save a measurement and the verdict on it."""
+        measurement.save()
+        try:
+            if measurement.stored is None:
+                raise Refused(measurement.scan.problem, measurement.scan.advice)
+            self.keep(take, measurement.stored)
+        except Refused as refusal:
+            take.verdict, take.problem, take.advice = Verdict.REFUSED, refusal.code, refusal.message
+        take.save(force_update=True)
+
+    def keep(self, take: Take, new: StoredTemplate) -> None:
+        """Accept or flag a take without saving it, or refuse."""
+        take.side, kept = new.side, [old for _, old in self._kept]
+        side = self._enrolment.expected_side or (kept[0].side if kept else new.side)
+        if new.side != side:
+            raise Refused("wrong_side", f"This is a {new.side} hand. Place the {side} hand.")
+        if new.scan.digest in self._used | {old.scan.digest for old in kept}:
+            message = "This very picture has been used already. Scan the hand again."
+            raise Refused("repeated", message)
+
+        trusted = [old.template for taken, old in self._kept if taken.verdict == Verdict.ACCEPTED]
+        trusted += self._enrolled_templates(side)
+        take.score = self._matcher.score(new.template, trusted) if trusted else None
+
+        take.verdict = Verdict.ACCEPTED
+        if matches_badly(take.score):
+            if not self._enrolment.keeps_poor_matches:
+                raise Refused(
+                    "different_hand",
+                    "This doesn't look like the hand in the subject's other scans. Check who it "
+                    "is, and scan again. If an earlier scan is the wrong one, undo that.",
+                )
+            take.verdict, take.problem = Verdict.FLAGGED, "poor_match"
+            take.advice = "This matches the subject's other scans badly. It is kept, and flagged."
+        elif any(_lay_still(old, new) for old in kept):
+            take.problem = "not_lifted"
+            take.advice = "The hand hasn't moved since an earlier scan. Lift it between scans."
+        self._kept.append((take, new))
+
+    def _enrolled_templates(self, side: str) -> list[Template]:
+        if side not in self._enrolled:
+            hands = EnrolledHand.objects.filter(subject=self._enrolment.subject_id, side=side)
+            hand = None if self._enrolment.replaces else hands.first()
+            if hand and hand.version != current_version():
+                raise Refused(
+                    "rebuilding",
+                    "This hand's earlier scans can't be compared until they are rebuilt after an "
+                    "upgrade. Wait, or enrol it afresh.",
+                )
+            self._enrolled[side] = templates_of([hand.pk])[hand.pk] if hand else []
+        return self._enrolled[side]
 
 
-def judge_hand(take: Take, new: StoredTemplate, matcher: Matcher) -> None:
-    """Accept or flag a take without saving it, or refuse."""
-    enrolment, take.side = take.enrolment, new.side
-    kept = list(
-        StoredTemplate.objects.filter(scan__take__in=enrolment.kept_takes())
-        .select_related("scan__take")
-        .order_by("scan__take")
-    )
-    side = enrolment.expected_side or (kept[0].side if kept else new.side)
-    if new.side != side:
-        raise Refused("wrong_side", f"This is a {new.side} hand. Place the {side} hand.")
-    if _is_repeated(enrolment, new, kept):
-        raise Refused("repeated", "This very picture has been used already. Scan the hand again.")
-
-    trusted = [old.template for old in kept if old.scan.take.verdict == Verdict.ACCEPTED]
-    hand = None if enrolment.replaces else enrolment.subject.hands.filter(side=side).first()
-    if hand and hand.version != current_version():
-        raise Refused(
-            "rebuilding",
-            "This hand's earlier scans can't be compared until they are rebuilt after an upgrade. "
-            "Wait, or enrol it afresh.",
-        )
-    if hand:
-        trusted += templates_of([hand.pk])[hand.pk]
-    take.score = matcher.score(new.template, trusted) if trusted else None
-
-    take.verdict = Verdict.ACCEPTED
-    if matches_badly(take.score):
-        if not enrolment.keeps_poor_matches:
-            raise Refused(
-                "different_hand",
-                "This doesn't look like the hand in the subject's other scans. Check who it is, "
-                "and scan again. If an earlier scan is the wrong one, undo that.",
-            )
-        take.verdict, take.problem = Verdict.FLAGGED, "poor_match"
-        take.advice = "This matches the subject's other scans badly. It is kept, and flagged."
-    elif any(_lay_still(old, new) for old in kept):
-        take.problem = "not_lifted"
-        take.advice = "The hand hasn't moved since an earlier scan. Lift it between scans."
+def _kept_so_far(enrolment: Enrolment) -> list[tuple[Take, StoredTemplate]]:
+    takes = enrolment.kept_takes().filter(scan__measured__isnull=False)
+    return [(t, t.scan.measured) for t in takes.select_related("scan__measured") if t.scan]
 
 
 def matches_badly(score: float | None) -> bool:
@@ -93,14 +110,6 @@ def reconsider(takes: QuerySet[Take], trusted: Sequence[Template], matcher: Matc
             )
 
 
-def _is_repeated(enrolment: Enrolment, new: StoredTemplate, kept: list[StoredTemplate]) -> bool:
-    """Another subject's picture isn't refused here: the duplicate check has to see it."""
-    if any(old.scan.digest == new.scan.digest for old in kept):
-        return True
-    used = UsedImage.objects.filter(subject=enrolment.subject_id, digest=new.scan.digest)
-    return not enrolment.replaces and used.exists()
-
-
 def _lay_still(old: StoredTemplate, new: StoredTemplate) -> bool:
     a, b = old.outline, new.outline
     return a["size"] == b["size"] and was_not_lifted(a["points"], b["points"], a["size"])
@@ -111,7 +120,11 @@ def most_typical_first(measurements: Sequence[Measurement], matcher: Matcher) ->
     templates = {at: m.stored.template for at, m in enumerate(measurements) if m.stored}
     if len(templates) < 2:
         return list(measurements)
-    scores = matcher.pair_scores(list(templates.values()))
+    first, *others = templates.values()
+    # As a rule the first agrees with all the rest, and no other pair need be scored.
+    if matcher.scores(first, [[other] for other in others]).min() >= 2 * SAME_HAND:
+        return list(measurements)
+    scores = matcher.pair_scores([first, *others])
     np.fill_diagonal(scores, 0)
     # Capped, so that one pair of nearly identical scans doesn't outvote the majority.
     agreement = dict(zip(templates, np.minimum(scores, 2 * SAME_HAND).sum(axis=1), strict=True))

@@ -19,6 +19,9 @@ from handweb.vault.models import unseal_with
 
 # Past this many changes, one pass over the table is quicker than looking each up.
 MANY_CHANGES = 10_000
+# A brief search fits the short list to the gallery. Its share is still five times the usual one's
+# at 100,000 hands, and in galleries of up to 73 real hands the owner has always come first.
+BRIEF_LEAST, BRIEF_ONE_IN = 5, 200
 
 
 class GalleryIndex:
@@ -56,9 +59,9 @@ class GalleryIndex:
             elif version:
                 self.outdated.add(hand_id)
 
-    def shortlist(self, probe: Template, among: Collection[int] | None) -> list[int]:
+    def shortlist(self, probe: Template, size: int, among: Collection[int] | None) -> list[int]:
         with self._lock:
-            return self._vectors.shortlist(probe, SHORTLIST, among)
+            return self._vectors.shortlist(probe, size, among)
 
 
 @cache
@@ -89,7 +92,9 @@ class Search:
     """False while some of the hands wait to be rebuilt, and so couldn't be compared."""
 
 
-def search(probe: Template, matcher: Matcher, group: Group | None = None) -> Search:
+def search(
+    probe: Template, matcher: Matcher, group: Group | None = None, *, briefly: bool = False
+) -> Search:
     """Narrow the gallery by its vectors, then compare the short list in full."""
     index = gallery_index()
     index.catch_up()
@@ -98,7 +103,8 @@ def search(probe: Template, matcher: Matcher, group: Group | None = None) -> Sea
         members = EnrolledHand.objects.filter(subject__groups=group).order_by()
         among = set(members.values_list("pk", flat=True))
         size, outdated = len(among), outdated & among
-    hits = compare(probe, matcher, index.shortlist(probe, among))
+    length = min(max(BRIEF_LEAST, size // BRIEF_ONE_IN), SHORTLIST) if briefly else SHORTLIST
+    hits = compare(probe, matcher, index.shortlist(probe, length, among))
     return Search(hits, size, revision, is_complete=not outdated)
 
 

@@ -64,6 +64,7 @@ def measure(scan: Scan) -> Measurement:
     template = Template.of(hand)
     stored = StoredTemplate(scan=scan, version=template.version, side=template.side.value)
     stored.sealed_template = stored.seal(template.to_bytes())
-    stored.sealed_outline = stored.seal(zlib.compress(json.dumps(hand.as_json()).encode(), 1))
+    stored.outline = hand.as_json()  # Judging needs it at once.
+    stored.sealed_outline = stored.seal(zlib.compress(json.dumps(stored.outline).encode(), 1))
     scan.state, measurement.stored = Scan.State.MEASURED, stored
     return measurement

@@ -105,11 +105,8 @@ def _sift(subject: Subject, files: Sequence[File]) -> tuple[list[Image], dict[Fi
 
 
 def _measured(file: File) -> Measurement:
-    try:
-        if file.scan:
-            return measure(file.scan)
-    except FileNotFoundError:
-        pass
+    if file.scan:
+        return measure(file.scan)
     return Measurement(Scan(problem="lost", advice="The stored copy is gone. Import it again."))
 
 
@@ -139,7 +136,8 @@ def _enrol(
 ) -> int | None:
     """Unlike at a desk, one bad image doesn't refuse the rest. Return the visit's number."""
     measurements = most_typical_first([image.measurement for image in images], matcher)
-    check = DuplicateCheck([m.stored.template for m in measurements if m.stored], matcher)
+    templates = [each.stored.template for each in measurements if each.stored]
+    check = DuplicateCheck(templates, matcher, briefly=True)
     files = {image.measurement.scan.pk: image.file for image in images}
     scans, side = [image.measurement.scan for image in images], _visit_of(images[0])[0]
     results: dict[File, Result] = {}

@@ -10,7 +10,7 @@ from handweb.capture.models import Scan
 from handweb.database import exclusive
 from handweb.enrolment.models import Enrolment, Take
 from handweb.enrolment.sessions import start_check
-from handweb.enrolment.verdicts import judge_hand, reconsider
+from handweb.enrolment.verdicts import Judge, reconsider
 from handweb.errors import Refused
 from handweb.gallery.hands import current_version, refresh_hand, templates_of
 from handweb.gallery.models import EnrolledHand, Sample, UsedImage
@@ -36,15 +36,16 @@ def move_scans(scans: Collection[UUID], to: Participant, visit: int, actor: str)
         if any(hand.version != current_version() for hand in hands):
             raise Refused("rebuilding", "Wait until this hand has been rebuilt after the upgrade.")
         sitting = open_sitting(to, visit, len(samples), actor)
+        judge = Judge(sitting.enrolment, matcher)
         for sample in samples:
-            _refile(sample, sitting, matcher, actor)
+            _refile(sample, sitting, judge, actor)
         for hand in hands:
             _settle(hand, matcher)
         start_check(sitting.enrolment, actor)
     return sitting.enrolment
 
 
-def _refile(sample: Sample, sitting: Sitting, matcher: Matcher, actor: str) -> None:
+def _refile(sample: Sample, sitting: Sitting, judge: Judge, actor: str) -> None:
     scan, old, owner = sample.scan, sample.scan.take, sample.hand.subject_id
     enrolment = sitting.enrolment
     Take.objects.filter(pk=old.pk).update(
@@ -56,7 +57,7 @@ def _refile(sample: Sample, sitting: Sitting, matcher: Matcher, actor: str) -> N
     new = enrolment.takes.create(
         scan_id=scan.pk, source=old.source, station_id=old.station_id, created_at=old.created_at
     )
-    judge_hand(new, scan.measured, matcher)
+    judge.keep(new, scan.measured)
     new.save()
     Move.objects.create(take_id=old.pk, to=sitting, actor=actor)
     record(

@@ -22,7 +22,7 @@ def test_an_index_follows_changes_made_elsewhere_and_needs_no_images(enrol, sett
         forget_image(scan)
     for index in (following, GalleryIndex()):
         index.catch_up()
-        assert index.shortlist(probe, None) == [second.hands.get().pk]
+        assert index.shortlist(probe, 10, None) == [second.hands.get().pk]
 
 
 def as_if_upgraded():
