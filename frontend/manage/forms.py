@@ -72,11 +72,12 @@ class BulkForm(forms.Form):
 class ErasureForm(forms.Form):
     """Typing the number shows that it was read, and that the list hasn't grown since."""
 
-    count = forms.IntegerField(label="Type their number to confirm", widget=forms.TextInput)
+    count = forms.IntegerField(widget=forms.TextInput)
 
     def __init__(self, expected: int, *args: Any) -> None:
         super().__init__(*args)
         self.expected = expected
+        self.fields["count"].label = f"Type {expected} to confirm"
         self.fields["count"].widget.attrs.update(autofocus=True, autocomplete="off")
 
     def clean_count(self) -> int:

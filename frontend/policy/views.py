@@ -2,6 +2,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.http import urlencode
 
 from frontend.access import allow
 from frontend.policy.costs import PREVIEWING, cost_context
@@ -29,9 +30,10 @@ def edit(request: Request) -> HttpResponse:
         return render(request, "policy/costs.html", context)
     form = SettingsForm(request.POST if request.method == "POST" else None, instance=policy)
     if form.is_valid():
-        # What is agreed to is the loss that was shown, not whatever the form holds by now.
+        # A confirmation holds for the settings whose loss was shown, not for any typed since.
+        context["asked"] = asked = urlencode(form.cleaned_data)
         context["lost"] = lost = " and ".join(losses(**form.cleaned_data))
-        if lost in ("", request.POST.get("confirm")):
+        if not lost or request.POST.get("confirm") == asked:
             change_settings(request.user.actor, bool(lost), **form.cleaned_data)
             messages.success(request, "The settings are saved.")
             return redirect("privacy:index" if lost else "policy:edit")

@@ -12,6 +12,7 @@ urlpatterns = [
     path("notice/new/", views.publish, name="publish"),
     path("receipts/", views.receipts, name="receipts"),
     path("receipts/<uuid:pk>/", views.receipt, name="receipt"),
+    path("subjects/<uuid:pk>/consents/", views.consents, name="consents"),
     path("subjects/<uuid:pk>/export/", views.export, name="export"),
     path("subjects/<uuid:pk>/erase/", views.erase, {"reason": Receipt.Reason.REQUEST}, "erase"),
     path(

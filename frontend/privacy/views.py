@@ -112,6 +112,13 @@ def receipt(request: Request, pk: UUID) -> HttpResponse:
 
 
 @allow(Action.MANAGE_SUBJECTS)
+def consents(request: Request, pk: UUID) -> HttpResponse:
+    subject, names = get_object_or_404(Subject, pk=pk), actor_names()
+    rows = [(c, names.get(c.recorded_by)) for c in subject.consents.select_related("notice")]
+    return render(request, "privacy/consents.html", {"subject": subject, "rows": rows})
+
+
+@allow(Action.MANAGE_SUBJECTS)
 def export(request: Request, pk: UUID) -> StreamingHttpResponse:
     return export_subject(get_object_or_404(Subject, pk=pk), request.user.actor)
 

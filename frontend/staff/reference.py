@@ -79,8 +79,8 @@ def _bodies(call: Json) -> Iterator[Body]:
     answers = {f"Answer {status}": answer for status, answer in call["responses"].items()}
     for label, body in ({"Request": call.get("requestBody")} | answers).items():
         if body is not None:
-            content = body.get("content", {})
-            schema: Json = next(iter(content.values()), {}).get("schema", {})
+            content: dict[str, Json] = body.get("content", {})
+            schema = next((media["schema"] for media in content.values()), Json())
             yield Body(label, ", ".join(content), list(_fields(schema)))
 
 
@@ -111,7 +111,7 @@ def _kind(schema: Json) -> str:
         kind = " | ".join(json.dumps(value) for value in schema["enum"] if value is not None)
     else:
         formats = {"binary": "file", "date": "date", "date-time": "date and time", "uuid": "UUID"}
-        kind = formats.get(schema.get("format", ""), schema.get("type", "any"))
+        kind = formats.get(schema.get("format", "")) or schema.get("type", "any")
     # A larger bound is only the database's.
     if "minimum" in schema and schema.get("maximum", math.inf) < 2**31 - 1:
         kind += f", {schema['minimum']} to {schema['maximum']}"

@@ -17,6 +17,8 @@ from handweb.privacy.erasure import erase_subject
 from handweb.privacy.models import Receipt
 from handweb.privacy.retention import change_settings
 from handweb.recognition.attempts import start_verification
+from handweb.recognition.lockouts import FAILURES_ALLOWED, count_failure
+from handweb.recognition.models import Attempt
 from handweb.recognition.trends import RECENT, SAFE_LEAD, sinking_subjects
 from handweb.subjects.consent import MONTH, publish_notice, record_consent
 from handweb.subjects.models import Subject
@@ -42,11 +44,19 @@ def fill(cast: Cast) -> None:
     update_subject(cast.register(), actor, status="suspended", status_reason="On leave.")
     update_subject(cast.enrolled[5], actor, threshold=45)
     _let_scores_sink(cast.enrolled[4], cast.operator.actor)
+    for days, attempt in enumerate(list(cast.enrolled[4].attempts.all())):
+        Attempt.objects.filter(pk=attempt.pk).update(
+            created_at=timezone.now() - timedelta(3 * days)
+        )
+    # The first lockout lasts half a minute, and would be over before anyone has signed in.
+    for _ in range(FAILURES_ALLOWED):
+        count_failure(cast.enrolled[-1].pk)
 
     leaver = cast.register()
     cast.enrol(leaver)
     erase_subject(leaver, actor, Receipt.Reason.WITHDRAWAL)
-    change_settings(actor, idle_minutes=240)
+    # The usual periods would soon delete the scans behind most of the demo's history.
+    change_settings(actor, probe_retention_days=180, stranger_retention_days=90)
     add_user(actor, username="new-colleague", role=Role.OPERATOR)
     create_key("Front door", Role.DEVICE, actor)
     revoke_key(create_key("Old reporting script", Role.AUDITOR, actor)[0], actor)

@@ -2,7 +2,6 @@
 
 import io
 import json
-import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -15,7 +14,7 @@ from PIL import Image, UnidentifiedImageError
 from handweb.audit.log import record
 from handweb.audit.models import Entry
 from handweb.capture.models import Scan
-from handweb.downloads import attachment
+from handweb.downloads import attachment, zip_pieces
 from handweb.enrolment.models import Take
 from handweb.evaluations.models import Participant
 from handweb.gallery.models import StoredTemplate
@@ -44,7 +43,7 @@ DETAILS = [
 
 def export_subject(subject: Subject, actor: str) -> StreamingHttpResponse:
     record(actor, "subject.exported", subject.pk)
-    return attachment(f"subject-{subject.pk}.zip", _zipped(_files(subject)))
+    return attachment(f"subject-{subject.pk}.zip", zip_pieces(_files(subject)))
 
 
 def own_scans(subject: Subject) -> QuerySet[Scan]:
@@ -105,19 +104,3 @@ def _extension(image: bytes) -> str:
         return str(Image.open(io.BytesIO(image)).format).lower()
     except UnidentifiedImageError:
         return "pdf"
-
-
-def _zipped(files: Iterator[tuple[str, bytes]]) -> Iterator[bytes]:
-    pieces: list[bytes] = []
-
-    class Sink(io.RawIOBase):
-        def write(self, data: Any) -> int:
-            pieces.append(bytes(data))
-            return len(data)
-
-    with zipfile.ZipFile(Sink(), "w") as archive:
-        for name, content in files:
-            archive.writestr(name, content)
-            yield from pieces
-            pieces.clear()
-    yield from pieces

@@ -6,6 +6,7 @@ hold names are emptied, which zeroes their pages and indexes, and are filled aga
 """
 
 from django.db import connection
+from django.db.models import Max
 
 from handweb.database import exclusive, flush_deleted_rows
 from handweb.privacy.models import Receipt
@@ -19,12 +20,12 @@ QUICK_UP_TO = 5000
 def scrub() -> None:
     """Scrub if anyone was erased since the last time. It is repeated if a reader holds on."""
     unscrubbed = Receipt.objects.filter(flushed=False)
-    if (latest := unscrubbed.order_by("entry").values_list("entry", flat=True).last()) is None:
+    if (latest := unscrubbed.aggregate(latest=Max("at"))["latest"]) is None:
         return
     if connection.vendor == "sqlite":
         _rewrite_tables()
     if flush_deleted_rows():
-        unscrubbed.filter(entry__lte=latest).update(flushed=True)
+        unscrubbed.filter(at__lte=latest).update(flushed=True)
 
 
 def scrub_if_quick() -> None:

@@ -104,7 +104,7 @@ class Subject(models.Model):
     def __str__(self) -> str:
         return f"{self.name} ({self.code})" if self.name else self.code
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if set(SEARCHED) & set(fields := options.get("update_fields") or ()):
             options["update_fields"] = [*fields, "search_text"]
         super().save(**options)

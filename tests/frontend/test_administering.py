@@ -74,10 +74,12 @@ def test_a_change_of_setting_is_saved_listed_and_logged(admin):
 def test_settings_that_erase_are_saved_only_for_the_loss_that_was_shown(admin, new_subject):
     for days in (50, 100):
         new_subject(last_used_at=timezone.now() - timedelta(days), consent=False)
-    assert save_settings(admin, subject_retention_days=70).context["lost"] == "1 subject"
-    assert save_settings(admin, subject_retention_days=7, confirm="1 subject").status_code == 200
+    page = save_settings(admin, subject_retention_days=70)
+    assert "Yes, erase 1 subject" in page.text
+    asked = page.context["asked"]
+    assert save_settings(admin, subject_retention_days=7, confirm=asked).status_code == 200
     assert Subject.objects.count() == 2
-    save_settings(admin, subject_retention_days=70, confirm="1 subject")
+    save_settings(admin, subject_retention_days=70, confirm=asked)
     assert Subject.objects.count() == 1
 
 
@@ -91,7 +93,9 @@ def test_a_new_notice_leaves_the_signed_one_as_it_was(admin, operator, auditor, 
     old, current = operator.get("/privacy/notice/1/").text, operator.get("/privacy/notice/").text
     assert all(text in old for text in ("36 months", "1,095 days", "has been replaced"))
     assert all(text in current for text in ("version 3", "A door.", "12 months", "500 days"))
-    assert subject.consent.notice.version == 1
+    assert (
+        'href="/privacy/notice/1/"' in admin.get(f"/privacy/subjects/{subject.pk}/consents/").text
+    )
     assert "Quill" in operator.get("/privacy/notice/", {"subject": subject.pk}).text
     assert "Quill" not in auditor.get("/privacy/notice/", {"subject": subject.pk}).text
 

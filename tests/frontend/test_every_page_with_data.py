@@ -14,9 +14,13 @@ from django.core.management import call_command
 from django.db.models import UUIDField
 from django.db.models.signals import pre_save
 
+from frontend.evaluations.report import TABS
+from frontend.scans.downloads import DOWNLOADS
 from handweb.accounts.roles import ALLOWED
+from handweb.enrolment.models import Enrolment
 from handweb.jobs.models import Job
 from handweb.subjects.models import Subject
+from handweb.training.models import ModelVersion
 from tests.frontend.routes import API, PARAMETER, routes
 from tests.site import signed_in
 
@@ -35,17 +39,14 @@ TYPED = {
 }
 VALUES = {
     "version": ["1"],
-    "tab": ["scores", "subjects", "groups", "errors", "about"],
-    "name": ["measurements.csv", "landmarks.csv"],
+    "tab": list(TABS),
+    "name": list(DOWNLOADS),
 }
 ROWS_TRIED = 3
 
 
 @pytest.fixture
-def hostile_demo(held_jobs, settings, monkeypatch):
-    from handweb.jobs import queue
-    from handweb.jobs.tasks import run_job
-
+def hostile_demo(site, settings):
     numbers = itertools.count()
 
     def mistype(sender, instance, **_):
@@ -54,13 +55,10 @@ def hostile_demo(held_jobs, settings, monkeypatch):
                 setattr(instance, field, f"{HOSTILE}{next(numbers)}{text}")
         if sender is Subject:
             instance.last_name = SURNAME
-
-    def publish(job):
-        if job.kind != "retrain":  # It takes long, and its pages show no name.
-            run_job(str(job.pk))
+        if sender is ModelVersion:
+            instance.starts, instance.epochs = 1, 100
 
     settings.DEMO = True
-    monkeypatch.setattr(queue, "_publish", publish)
     pre_save.connect(mistype)
     try:
         call_command("filldemo", stdout=io.StringIO())
@@ -69,43 +67,42 @@ def hostile_demo(held_jobs, settings, monkeypatch):
     assert not Job.objects.filter(state="failed").values_list("kind", "error")
 
 
-def ids(uuids):
-    """Some ids of every table, since an address doesn't say whose id it takes."""
+def some_uuids():
+    """From every table, since an address doesn't say whose id it takes."""
+    yield str(Enrolment.objects.get(state="held").pk)
     for model in apps.get_models():
-        key = getattr(model._meta.pk, "target_field", model._meta.pk)
-        if isinstance(key, UUIDField) == uuids and model.__module__.startswith("handweb"):
+        if isinstance(model._meta.pk, UUIDField):
             found = model.objects.values_list("pk", flat=True)
             yield from map(str, [*found[:ROWS_TRIED], *found.reverse()[:1]])
 
 
 def addresses(client, api):
     """Every address that names real rows, with its route."""
-    uuids, numbers = dict.fromkeys(ids(uuids=True)), ["1", "2"]
+    uuids, numbers = dict.fromkeys(some_uuids()), ["1", "2"]
     codes = list(Subject.objects.values_list("code", flat=True)[:2])
 
     @cache
-    def rows_at(start, converter):
+    def rows_at(start, end, converter):
         tried = {"uuid": uuids, "int": numbers}.get(converter, [*uuids, *numbers])
-        return [pk for pk in tried if client.get(f"{start}{pk}/").status_code != 404]
+        return [pk for pk in tried if client.get(f"{start}{pk}{end}").status_code not in (404, 405)]
+
+    def rows_for(template, found):
+        """The ids that open the row's own page or, if it has none, this one."""
+        start, end = template[: found.start()], template[found.end() :]
+        return rows_at(start, "/", found[1]) or rows_at(start, end, found[1])
 
     for route in routes():
         if route.is_api != api or "get" not in route.methods or route.rule("get") is None:
             continue
         options = []
         for found in PARAMETER.finditer(route.template):
-            converter, name = found.groups()
+            name = found[2]
             if name == "pk":
-                start = route.template[: found.start()]
-                options.append((rows_at(start, converter) or rows_at_subjects(converter))[:4])
+                options.append(rows_for(route.template, found)[:ROWS_TRIED])
             else:
                 options.append({"code": codes, "kind": route.choices, **VALUES}[name])
         for values in map(iter, itertools.product(*options)):
             yield route, PARAMETER.sub(lambda _, values=values: next(values), route.template)
-
-
-def rows_at_subjects(converter):
-    """For an id that has no page of its own: a subject's, or a first row's."""
-    return [str(Subject.objects.first().pk)] if converter == "uuid" else ["1"]
 
 
 def texts_in(content, kind):
@@ -166,6 +163,7 @@ def test_names_stay_text_everywhere_and_reach_only_those_who_may_see_them(hostil
     # The walk did meet the names.
     assert len(shown) > 60
     assert shown > {
+        *["/enrol/conflicts/<uuid:pk>/", "/models/opinions/<uuid:pk>/"],
         *["/", "/subjects/<uuid:pk>/", "/subjects/export.csv", "/subjects/export.xlsx"],
         *["/privacy/subjects/<uuid:pk>/export/", "/attempts/<uuid:pk>/", f"{API}subjects/<code>/"],
     }

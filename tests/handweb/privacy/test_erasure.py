@@ -140,7 +140,7 @@ def test_a_running_site_keeps_no_trace_in_its_data_folder(tmp_path):
             )
             answer.raise_for_status()
         table = "code,last name\nQX-77134,Quillfeather\n"
-        api.post("imports/subjects/", files={"file": ("Zebulon.csv", table)}).raise_for_status()
+        api.post("imports/", files={"table": ("Zebulon.csv", table)}).raise_for_status()
         api.get(f"subjects/{CODE}/export/").raise_for_status()
         # Signing in after the idle timeout carries the address that the user was at.
         page = api.get(f"{live.url}/sign-in/")
