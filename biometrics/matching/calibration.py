@@ -13,6 +13,8 @@ LEVELS = np.array([0, 0.05, 0.2, 0.5, 1, 1.5, *range(2, 81)], float)
 FEWEST_PAIRS = 10
 # One-sided 95% bound.
 CONFIDENCE_Z = 1.645
+# The tail's slope is taken from the last so many points of score that were measured.
+TAIL = 7
 
 
 class Impostors(NamedTuple):
@@ -53,7 +55,8 @@ class Calibration:
         measured = _measured_thresholds(pooled)
         if LEVELS[max(len(measured) - 1, 0)] < 3:
             raise ValueError("There are too few pairs of different people to calibrate scores.")
-        excess = pooled.raw[pooled.raw >= measured[-1]] - measured[-1]
+        start = measured[LEVELS[: len(measured)] <= max(LEVELS[len(measured) - 1] - TAIL, 3)][-1]
+        excess = pooled.raw[pooled.raw >= start] - start
         e_folds = (LEVELS[len(measured) :] - LEVELS[len(measured) - 1]) * np.log(10) / 10
         thresholds = np.append(measured, measured[-1] + excess.mean() * e_folds)
         overall = cls(_rising(thresholds), float(LEVELS[len(measured) - 1]))

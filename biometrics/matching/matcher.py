@@ -54,8 +54,8 @@ class Matcher(ABC):
     caution: ClassVar[float] = 1.0
     """How much further than in the fit strangers are assumed to stray on an unseen scanner."""
 
-    def __init__(self, parameters: Parameters) -> None:
-        self.parameters = parameters
+    def __init__(self, parameters: Parameters | None = None) -> None:
+        self.parameters = parameters or Parameters.shipped()
 
     @abstractmethod
     def prepare(self, templates: Sequence[Template]) -> Batch:

@@ -7,6 +7,7 @@ creases. Size is left out, so a wrong resolution can't keep anyone off the short
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import cv2
 import numpy as np
@@ -89,7 +90,7 @@ class SearchIndex:
     def __init__(self, parameters: Parameters) -> None:
         self._parameters = parameters
         self._row_of: dict[int, int] = {}
-        self._table = np.empty(0)
+        self._table: NDArray[Any] = np.empty(0)
 
     def __len__(self) -> int:
         return len(self._row_of)

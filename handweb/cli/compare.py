@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from biometrics.matching import DEFAULT_THRESHOLD, MATCHERS, Fused, Parameters, Template
 from biometrics.problems import Unusable
+from biometrics.tables import FORMULA_STARTS
 from handweb.cli import options
 
 
@@ -37,16 +38,24 @@ def main(arguments: list[str]) -> int:
     except (OSError, ValueError) as error:
         parser.error(f"{given.parameters}: {error}")
 
-    templates: dict[Path, Template] = {}
+    names, templates = [], []
     refusals: dict[Path, Unusable] = {}
     for path in paths:
         try:
-            templates[path] = Template.read(path, given.dpi)
+            templates.append(Template.read(path, given.dpi))
+            names.append(name(path))
         except Unusable as refusal:
             refusals[path] = refusal.with_traceback(None)
-    scores = MATCHERS[given.method](parameters).pair_scores(list(templates.values()))
-    (print_csv if given.csv else describe)(pairs(list(map(str, templates)), scores), refusals)
+    scores = MATCHERS[given.method](parameters).pair_scores(templates)
+    (print_csv if given.csv else describe)(pairs(names, scores), refusals)
+    if len(templates) < 2 and not given.csv:
+        print("Comparing takes two usable images.")
     return int(bool(refusals))
+
+
+def name(path: Path) -> str:
+    """The same path, in a form that no spreadsheet takes for a formula."""
+    return f"./{path}" if str(path).startswith(FORMULA_STARTS) else str(path)
 
 
 def pairs(names: list[str], scores: NDArray) -> Iterator[tuple[str, str, float]]:
@@ -60,7 +69,7 @@ def pairs(names: list[str], scores: NDArray) -> Iterator[tuple[str, str, float]]
 def print_csv(scored: Iterator[tuple[str, str, float]], refusals: dict[Path, Unusable]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["a", "b", "score", "match", "problem"])
-    writer.writerows([path, "", "", "", refusal.problem] for path, refusal in refusals.items())
+    writer.writerows([name(path), "", "", "", why.problem] for path, why in refusals.items())
     writer.writerows(
         (a, b, f"{score:.2f}", "true" if score >= DEFAULT_THRESHOLD else "false", "")
         for a, b, score in scored
