@@ -17,6 +17,8 @@ TIP_DEPTHS = np.array([0.05, 0.1, 0.15])
 # The wrist cut lies this many palm widths (P1–P2) below the base of the middle finger: across the
 # heel of the hand, above where sleeves, bracelets and the shadow of a raised wrist begin.
 WRIST_DEPTH = 1.05
+# If the outline ends sooner, the cut lies this share of that depth above its end.
+HEEL = 0.03
 
 
 @dataclass(frozen=True)
@@ -54,11 +56,9 @@ class Anatomy:
     def palm_width(self) -> float:
         return abs(self.outer[0] - self.outer[1])
 
-    @property
-    def palm_length(self) -> float:
-        """From the base of the middle finger to the wrist cut."""
-        along_cut = unit(self.contour[-1] - self.contour[0])
-        return abs(((self.bases[2] - self.contour[0]) / along_cut).imag)
+    def depths(self, points: Points) -> Floats:
+        """How far towards the wrist these lie from the base of the middle finger."""
+        return _depths(points, self.fingers, self.valleys)
 
     def landmarks(self) -> Landmarks:
         return Landmarks(
@@ -76,27 +76,34 @@ def locate(digits: Digits) -> Anatomy:
     points, tips = digits.outline.points, digits.tips
     softness = SOFTNESS * digits.outline.radius
     fingers = fit_fingers(digits)
-    valleys = [
-        deepest_point(points[start:stop], *pair, softness)
-        for (start, stop), pair in zip(pairwise(tips), pairwise(fingers), strict=True)
-    ]
+    valleys = np.array(
+        [
+            deepest_point(points[start:stop], *pair, softness)
+            for (start, stop), pair in zip(pairwise(tips), pairwise(fingers), strict=True)
+        ]
+    )
     little, thumb = tips[4] - digits.valleys[3], digits.valleys[0] - tips[0]
     outer = [
         _nearest(points[tips[4] : tips[4] + little * 3 // 2], valleys[3], softness),
         _nearest(points[digits.valleys[0] : tips[1]], valleys[1], softness),
         _nearest(points[max(tips[0] - thumb * 3 // 2, 0) : tips[0]], valleys[0], softness),
     ]
-    upwards = unit(sum(finger.axis for finger in fingers[1:4]))
-    depths = (((valleys[1] + valleys[2]) / 2 - points) / upwards).real
+    depths = _depths(points, fingers, valleys)
+    p3, p1 = (int(np.abs(points - outer[number]).argmin()) for number in (2, 0))
     return Anatomy(
         # Clockwise on screen, a left palm with its fingers up comes to the thumb first.
         side=Side.LEFT if digits.clockwise else Side.RIGHT,
-        contour=_cut_wrist(digits, depths, WRIST_DEPTH * abs(outer[0] - outer[1])),
+        contour=_cut_wrist(points, depths, p3, p1, WRIST_DEPTH * abs(outer[0] - outer[1])),
         fingers=fingers,
         tips=np.array([_tip(finger, digits.outline.radius) for finger in fingers]),
-        valleys=np.array(valleys),
+        valleys=valleys,
         outer=np.array(outer),
     )
+
+
+def _depths(points: Points, fingers: list[Finger], valleys: Points) -> Floats:
+    upwards = unit(sum(finger.axis for finger in fingers[1:4]))
+    return ((valleys[1:3].mean() - points) / upwards).real
 
 
 def _tip(finger: Finger, radius: float) -> complex:
@@ -109,19 +116,19 @@ def _tip(finger: Finger, radius: float) -> complex:
 
 
 def _nearest(curve: Points, point: complex, softness: float) -> complex:
-    return summit(curve, -np.abs(curve - point), softness)
+    # Distance changes slowly along an edge, so the usual softness would reach far along it.
+    return summit(curve, -np.abs(curve - point), softness / 6)
 
 
-def _cut_wrist(digits: Digits, depths: Floats, wanted: float) -> Points:
+def _cut_wrist(points: Points, depths: Floats, p3: int, p1: int, wanted: float) -> Points:
     """Keep the outline above the wanted depth, or above its lowest part if it ends sooner."""
-    thumb, little = digits.tips[0], digits.tips[4]
-    # From the little finger, round the wrist, to the thumb.
-    around = np.append(np.arange(little, len(depths)), np.arange(thumb))
-    depth = min(wanted, depths[around].max() - SOFTNESS * digits.outline.radius)
-    below = np.flatnonzero(depths[around] > depth)
+    around = np.append(np.arange(p1, len(points)), np.arange(p3 + 1))
+    # A thumb that is stretched out sideways starts lower than that, and stays whole.
+    depth = min(max(wanted, depths[p3]), depths[around].max() - HEEL * wanted)
+    below = np.flatnonzero(depths[around] >= depth)
     last, first = around[below[0]], around[below[-1]]
-    kept = np.arange(first, last + 1 + (len(depths) if last <= first else 0)) % len(depths)
-    contour = digits.outline.points[kept]
+    kept = np.arange(first, last + 1 + (len(points) if last <= first else 0)) % len(points)
+    contour = points[kept]
     for end, inner in ((0, 1), (-1, -2)):
         outside, inside = depths[kept[end]], depths[kept[inner]]
         share = np.clip((outside - depth) / max(outside - inside, 1e-9), 0, 1)

@@ -44,7 +44,7 @@ def encode(contour: Points, step: float) -> Chain:
     drawing = np.zeros((height, width), np.uint8)
     cv2.fillPoly(drawing, [cells], (1,), offset=(-left, -top))
     borders, _ = cv2.findContours(drawing, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    border = max(borders, key=len)[:, 0]
+    border = np.asarray(max(borders, key=len)[:, 0], np.int32)
     moves = np.roll(border, -1, axis=0) - border
     start = np.add(border[0], (left, top)) * float(step)
     return Chain(start, _CODES[moves[:, 0], moves[:, 1]], step)

@@ -24,7 +24,7 @@ def unit(vector: complex) -> complex:
 
 def enclosed_area(loop: Points) -> float:
     """Positive for a loop that runs clockwise on screen."""
-    return float(np.vdot(loop, np.roll(loop, -1)).imag / 2)
+    return float(np.vdot(loop, _ahead(loop, 1)).imag / 2)
 
 
 def resample(loop: Points, spacing: float) -> Points:
@@ -40,13 +40,17 @@ def smooth(loop: Points, sigma: float) -> Points:
     reach = int(3 * sigma) + 1
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
     wrapped = loop.take(np.arange(-reach, len(loop) + reach), mode="wrap")
-    return np.convolve(wrapped, kernel / kernel.sum(), "valid")
+    # Real convolutions are several times faster than a complex one.
+    x, y = (
+        np.convolve(part, kernel / kernel.sum(), "valid") for part in (wrapped.real, wrapped.imag)
+    )
+    return x + 1j * y
 
 
 def outward_normals(loop: Points) -> Points:
     """Unit normals of a loop that runs clockwise on screen."""
-    tangents = np.roll(loop, -1) - np.roll(loop, 1)
-    return -1j * tangents / np.maximum(np.abs(tangents), 1e-9)
+    tangents = _ahead(loop, 1) - _ahead(loop, -1)
+    return tangents * (-1j / np.maximum(np.abs(tangents), 1e-9))
 
 
 def summit(curve: Points, heights: Floats, softness: float) -> complex:
@@ -71,10 +75,16 @@ def peaks(heights: Floats, apart: int, most: int) -> list[int]:
 
 def chords(loop: Points, steps: int) -> tuple[Points, Points]:
     """From each point to the points so many steps behind it and ahead of it."""
-    return np.roll(loop, steps) - loop, np.roll(loop, -steps) - loop
+    return _ahead(loop, -steps) - loop, _ahead(loop, steps) - loop
 
 
 def sample(image: NDArray, places: Points) -> NDArray:
     """Interpolate an image at a two-dimensional array of places."""
     pairs = places.astype(np.complex64, order="C").view(np.float32).reshape(*places.shape, 2)
     return cv2.remap(image, pairs, np.empty(0), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+
+
+def _ahead(loop: Points, steps: int) -> Points:
+    """What np.roll does, in a quarter of its time."""
+    steps %= len(loop)
+    return np.concatenate((loop[steps:], loop[:steps]))

@@ -22,6 +22,8 @@ FINGER_WALK, MAX_SPAN = 0.6, 1.3
 BUMP_WALK, BUMP_SPAN = 0.25, 1.75
 MAX_TIP_ANGLE = np.radians(150)
 MAX_TIPS = 10
+# From the middle finger, as seen from the palm's centre. Further round lie the wrist's corners.
+MAX_THUMB_BEARING = np.radians(120)
 
 # Rounded means of real hands, thumb first: from each valley to the tips on both its sides, between
 # valleys, and from the palm's centre to each tip.
@@ -84,7 +86,11 @@ def choose_digits(outline: Outline, tips: list[int]) -> Digits | None:
     lines = [np.diff(corners), np.diff(corners[:, 1::2]), corners[:, ::2] - outline.centre]
     proportions = np.log(np.abs(np.hstack(lines)) / outline.radius / TYPICAL_DISTANCES + 1e-3)
     # Absolute deviations, so that one closed gap doesn't outweigh all the rest.
-    choice = np.abs(proportions - np.median(proportions, 1, keepdims=True)).sum(axis=1).argmin()
+    misfits = np.abs(proportions - np.median(proportions, 1, keepdims=True)).sum(axis=1)
+    thumbs, middles = (corners[:, [0, 4]] - outline.centre).T
+    misfits[np.abs(np.angle(thumbs * middles.conj())) > MAX_THUMB_BEARING] = np.inf
+    if misfits[choice := misfits.argmin()] == np.inf:
+        return None
     best = zigzags[choice]
 
     direction = 1 if best[0] < best[-1] else -1

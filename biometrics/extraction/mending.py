@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biometrics.extraction.blobs import STEPS_PER_RADIUS, Blob
-from biometrics.extraction.curves import Floats, Points, sample, to_pairs, to_points, unit
+from biometrics.extraction.curves import Points, sample, to_pairs, to_points, unit
 from biometrics.extraction.notches import NOTCH_WALK, find_notches
 from biometrics.extraction.segmentation import SKIN, Foreground
 
@@ -24,7 +24,8 @@ MAX_GAP_ANGLE = np.radians(62)
 
 # A seam is followed in steps, and may move one lane sideways at each: it can lean by 30°.
 STEP, LANE = 0.03, 0.017
-STEPS, LANES = 64, 71
+LANES = 71
+BARRED = -1e6
 SEAM_WIDTH = 0.22
 # A seam is this much darker than the skin on both sides of it. Creases are fainter.
 SEAM_DIP = 0.3
@@ -90,9 +91,10 @@ def find_seams(foreground: Foreground, hand: Blob) -> list[Points]:
     if not len(notches):
         return []
 
-    grid = np.arange(STEPS)[:, None] * STEP + 1j * LANE * (np.arange(LANES) - LANES // 2)
-    towards_palm = (centre - notches) / np.abs(centre - notches) * radius
-    strips = notches[:, None, None] + towards_palm[:, None, None] * grid
+    distances = np.abs(centre - notches) / radius
+    steps = np.arange(max(distances.max() - SEAM_END, MIN_SEAM) / STEP)
+    grid = steps[:, None] * STEP + 1j * LANE * (np.arange(LANES) - LANES // 2)
+    strips = notches[:, None, None] + ((centre - notches) / distances)[:, None, None] * grid
     rows = strips.reshape(-1, LANES)
     dips = np.maximum(
         _dips(sample(foreground.brightness, rows)),
@@ -102,10 +104,10 @@ def find_seams(foreground: Foreground, hand: Blob) -> list[Points]:
     # A path that left the hand would have crossed a finger, into the next gap.
     outside = sample(hand.filled(foreground.level.shape), rows).reshape(strips.shape) == 0
     outside[:, : round(NOTCH_WALK / STEP)] = False
-    gains[outside | (np.abs(strips - centre) < SEAM_END * radius)] = -np.inf
+    gains[outside | (np.abs(strips - centre) < SEAM_END * radius)] = BARRED
     return [
         np.append(mouth, strip[np.arange(len(path)), path])
-        for mouth, strip, path in zip(mouths, strips, map(_best_path, gains), strict=True)
+        for mouth, strip, path in zip(mouths, strips, map(_best_path, _totals(gains)), strict=True)
         if len(path) * STEP > MIN_SEAM
     ]
 
@@ -120,26 +122,28 @@ def _leads_outwards(opening: Points, outwards: Points) -> NDArray[np.bool_]:
     return np.abs(np.angle(opening * outwards.conj())) < MAX_GAP_ANGLE
 
 
-def _dips(rows: NDArray[np.uint8]) -> Floats:
+def _dips(rows: NDArray[np.uint8]) -> NDArray:
     """How far each value lies below both its sides, as a share of them."""
     across = np.ones((1, round(SEAM_WIDTH / LANE) | 1), np.uint8)
     sides = cv2.morphologyEx(rows, cv2.MORPH_CLOSE, across)
     return (sides - rows) / (sides + np.float32(8))
 
 
-def _best_path(gains: Floats) -> list[int]:
-    """The lane at each step of the path from the middle lane that gains most, at any length."""
-    totals = [np.where(np.abs(np.arange(LANES) - LANES // 2) <= 2, 0, -np.inf)]
-    best, length = 0.0, 1
-    for row in gains[1:]:
-        reachable = totals[-1].copy()
-        np.maximum(reachable[1:], totals[-1][:-1], out=reachable[1:])
-        np.maximum(reachable[:-1], totals[-1][1:], out=reachable[:-1])
-        totals.append(reachable + row)
-        if (highest := totals[-1].max()) > best:
-            best, length = highest, len(totals)
-        elif highest < best - SEAM_DIP * MAX_BREAK / STEP:
-            break
+def _totals(gains: NDArray) -> NDArray:
+    """Strips × steps × lanes: the most that a path from the middle lanes gains on its way there."""
+    totals = np.full(gains.shape, BARRED, np.float32)
+    totals[:, 0, LANES // 2 - 2 : LANES // 2 + 3] = 0
+    neighbours = np.ones((1, 3), np.uint8)
+    for step in range(1, gains.shape[1]):
+        totals[:, step] = cv2.dilate(totals[:, step - 1], neighbours) + gains[:, step]
+    return totals
+
+
+def _best_path(totals: NDArray) -> list[int]:
+    """The lane at each step of the path that gains most, without too long a break."""
+    highest = totals.max(axis=1)
+    unbroken = highest >= np.maximum.accumulate(highest) - SEAM_DIP * MAX_BREAK / STEP
+    length = highest[np.logical_and.accumulate(unbroken)].argmax() + 1
     path = [int(totals[length - 1].argmax())]
     for row in reversed(totals[: length - 1]):
         first = max(path[-1] - 1, 0)

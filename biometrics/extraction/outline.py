@@ -83,15 +83,14 @@ def _trace(blob: Blob, blobs: list[Blob], foreground: Foreground) -> Outline:
     reach = max(EDGE_SEARCH * radius, MIN_EDGE_SEARCH_PIXELS)
     points = resample(_snap_to_edge(blob.loop, foreground, reach), blob.spacing)
     points = deepen_notches(points, centre, radius, foreground.level)
-    height, width = foreground.level.shape
-    x, y = points.real, points.imag
-    on_frame = (x < 1) | (y < 1) | (x > width - 2) | (y > height - 2)
+    on_frame = _on_frame(points, foreground)
     on_seam = np.zeros(len(points), bool)
     for seam in seams:
         on_seam |= np.abs(points - seam[:, None]).min(axis=0) < reach
-    inside, outside = _profiles(points, foreground, np.array([-reach, reach])).T
+    profiles = _profiles(points, foreground, np.linspace(-reach, reach, 5))
+    contrast = (profiles[:, :2].max(axis=1) - profiles[:, 2:].min(axis=1)) / SKIN
     blur = _blur(points, foreground, radius)
-    return Outline(points, centre, radius, on_frame, on_seam, (inside - outside) / SKIN, blur)
+    return Outline(points, centre, radius, on_frame, on_seam, contrast, blur)
 
 
 def _again(blob: Blob, mended: Foreground) -> Blob:
@@ -102,7 +101,13 @@ def _again(blob: Blob, mended: Foreground) -> Blob:
     return same if same.is_compact and lost < FINGER_AREA else blob
 
 
-def _profiles(loop: Points, foreground: Foreground, offsets: Floats, every: int = 1) -> Floats:
+def _on_frame(points: Points, foreground: Foreground) -> NDArray[np.bool_]:
+    height, width = foreground.level.shape
+    x, y = points.real, points.imag
+    return (x < 0.8) | (y < 0.8) | (x > width - 1.8) | (y > height - 1.8)
+
+
+def _profiles(loop: Points, foreground: Foreground, offsets: NDArray, every: int = 1) -> Floats:
     """The level at these distances outwards from each point, or from every so many."""
     places = loop[::every, None] + outward_normals(loop)[::every, None] * offsets
     return sample(foreground.level, places).astype(np.float64)
@@ -116,7 +121,7 @@ def _snap_to_edge(loop: Points, foreground: Foreground, reach: float) -> Points:
     offsets = np.linspace(-reach, reach, 11)
     falls = np.maximum(-np.diff(_profiles(loop, foreground, offsets)), 0) ** EDGE_POWER + 1e-6
     shifts = falls @ ((offsets[1:] + offsets[:-1]) / 2) / falls.sum(axis=1)
-    snapped = loop + shifts * outward_normals(loop)
+    snapped = loop + shifts * outward_normals(loop) * ~_on_frame(loop, foreground)
     # Smoothing pulls tips and valleys in, so what it removed is smoothed too and put back.
     smoothed = smooth(snapped, 1.0)
     return smoothed + smooth(snapped - smoothed, 1.0)

@@ -22,10 +22,16 @@ from biometrics.scan import Scan
 
 # Looser than any hand that is accepted, so that a badly placed one is told what is wrong with it.
 HAND_LIKE = 0.3
-CLOSED_HAND_LIKE = 0.3
-# The area of a hand, with or without its forearm, and how much of its outline may be frame.
-HAND_AREAS = (4.5, 16)
-MAX_FRAME_SHARE = 0.35
+# Among the many bumps of noise, five can be that hand-like by chance, but not this.
+PLAINLY_A_HAND = 0.12
+# The logarithm of the share of its usual depth under which a gap is called closed.
+CLOSED_DEPTH = -0.35
+# A hand, with or without its forearm: its area, its outline, and how much of that may be frame.
+HAND_AREAS, MAX_PERIMETER, MAX_FRAME_SHARE = (4, 16), 50, 0.3
+# Of the picture's shorter side. Anything smaller that isn't plainly a hand is a smudge.
+MIN_SHARE_OF_PICTURE = 0.06
+# Of its area. Noise is bright all over.
+MAX_SHARE_OF_PICTURE = 0.7
 # Two hands show this many fingers even if their thumbs meet.
 TWO_HANDS_FINGERS = 8
 # A ring or a shadow may cause these, so another reading of the picture may do better.
@@ -39,17 +45,28 @@ def find_hand(scan: Scan, binarisation: str) -> Anatomy:
     if is_blank(scan.pixels):
         raise Unusable(Problem.BLANK, advice.BLANK)
 
-    readings, refusals = [], []
+    readings: list[list[Outline]] = []
+    refusals: list[Unusable] = []
     for foreground in segment(scan.pixels, binarisation):
         readings.append([outline.enlarged(scan.reduction) for outline in trace(foreground)])
         if digits := _likeliest_hand(readings[-1]):
+            _check_alone(digits, readings[-1])
             try:
-                return _examine(digits, readings[-1], scan.reduction)
+                return _examine(digits, scan.reduction)
             except Unusable as refusal:
+                if digits.oddness > PLAINLY_A_HAND and not _may_be_hand(digits.outline, scan):
+                    continue
                 if not refusals and refusal.problem not in WORTH_ANOTHER_READING:
                     raise
                 refusals.append(refusal)
-    raise refusals[0] if refusals else _diagnose(readings[0], scan.reduction)
+    hands = [
+        outline
+        for outline in readings[0]
+        if _may_be_hand(outline, scan) and (find_tips(outline) or _count_stumps(outline) > 1)
+    ]
+    for outline in hands:
+        _check_unmeasured(outline, scan.reduction)
+    raise refusals[0] if refusals else _diagnose(hands)
 
 
 def _likeliest_hand(outlines: list[Outline]) -> Digits | None:
@@ -58,38 +75,51 @@ def _likeliest_hand(outlines: list[Outline]) -> Digits | None:
     return min(hands, key=lambda digits: digits.oddness, default=None)
 
 
-def _examine(digits: Digits, outlines: list[Outline], reduction: int) -> Anatomy:
+def _check_alone(digits: Digits, outlines: list[Outline]) -> None:
     alike = [other for other in outlines if 0.5 < other.radius / digits.outline.radius < 2]
     if sum(map(count_fingers, alike)) >= TWO_HANDS_FINGERS:
         raise Unusable(Problem.TWO_HANDS, advice.TWO_HANDS)
+
+
+def _examine(digits: Digits, reduction: int) -> Anatomy:
     checks.check_picture(digits.outline, reduction)
     checks.check_fingertips(digits)
-    checks.check_gaps(digits)
     anatomy = locate(digits)
+    checks.check_rounded(digits, anatomy)
+    checks.check_gaps(digits)
     checks.check_outline(digits, anatomy)
-    checks.check_palm(anatomy)
+    checks.check_palm(digits, anatomy)
     return anatomy
 
 
-def _diagnose(outlines: list[Outline], reduction: int) -> Unusable:
+def _may_be_hand(outline: Outline, scan: Scan) -> bool:
+    """Whether an object has a hand's bulk, unlike noise, stray light or a smudge."""
+    area = abs(enclosed_area(outline.points))
+    return bool(
+        HAND_AREAS[0] < area / outline.radius**2 < HAND_AREAS[1]
+        and area < MAX_SHARE_OF_PICTURE * np.prod(scan.size)
+        and len(outline.points) < MAX_PERIMETER * STEPS_PER_RADIUS
+        and outline.radius > MIN_SHARE_OF_PICTURE * min(scan.size)
+        and outline.on_frame.mean() < MAX_FRAME_SHARE
+    )
+
+
+def _check_unmeasured(outline: Outline, reduction: int) -> None:
+    """The causes that hide fingers, and so come before any complaint about the fingers."""
+    checks.check_picture(outline, reduction)
+    stumps = _count_stumps(outline)
+    if stumps > 1 or (stumps and count_fingers(outline) in (3, 4)):
+        raise Unusable(Problem.FINGERTIPS_CUT_OFF, advice.cut_off())
+
+
+def _diagnose(hands: list[Outline]) -> Unusable:
     """Why no five fingers were found."""
-    for outline in filter(_may_be_hand, outlines):
-        tips, stumps = find_tips(outline), _count_stumps(outline)
-        if stumps and stumps + np.count_nonzero(~outline.on_frame[tips]) >= 3:
-            return Unusable(Problem.FINGERTIPS_CUT_OFF, advice.cut_off())
-        if not tips:
-            continue
-        checks.check_picture(outline, reduction)
-        digits = choose_digits(outline, find_tips(outline, BUMP_WALK, BUMP_SPAN))
-        if digits and (shallow := digits.gap_depths < -CLOSED_HAND_LIKE).any():
-            return Unusable(Problem.FINGERS_TOUCHING, advice.spread(shallow))
-        return Unusable(Problem.FINGERS_NOT_FOUND, advice.UNCLEAR)
-    return Unusable(Problem.NO_HAND, advice.NO_HAND)
-
-
-def _may_be_hand(outline: Outline) -> bool:
-    area = enclosed_area(outline.points) / outline.radius**2
-    return HAND_AREAS[0] < area < HAND_AREAS[1] and outline.on_frame.mean() < MAX_FRAME_SHARE
+    if not hands:
+        return Unusable(Problem.NO_HAND, advice.NO_HAND)
+    digits = choose_digits(hands[0], find_tips(hands[0], BUMP_WALK, BUMP_SPAN))
+    if digits and (closed := digits.gap_depths < CLOSED_DEPTH).any():
+        return Unusable(Problem.FINGERS_TOUCHING, advice.spread(closed))
+    return Unusable(Problem.FINGERS_NOT_FOUND, advice.UNCLEAR)
 
 
 def _count_stumps(outline: Outline) -> int:

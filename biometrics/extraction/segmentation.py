@@ -43,8 +43,8 @@ class Foreground:
 
 
 def is_blank(pixels: Pixels) -> bool:
-    inside = _thumbnail(pixels)
-    return bool(np.ptp(inside, axis=(0, 1)).max() < MIN_CONTRAST)
+    tones = (_tones(np.asarray(plane, np.uint8)) for plane in cv2.split(_thumbnail(pixels)))
+    return all(light - dark < MIN_CONTRAST for dark, light in tones)
 
 
 def segment(pixels: Pixels, binarisation: str) -> Iterator[Foreground]:
@@ -128,12 +128,16 @@ def _upper_class(thumbnail: Pixels) -> NDArray[np.bool_]:
     return thumbnail > cv2.threshold(thumbnail, 0, 1, cv2.THRESH_OTSU)[0]
 
 
+def _tones(thumbnail: Pixels) -> tuple[float, float]:
+    """The medians of the darker and of the lighter pixels."""
+    up_to = np.bincount(thumbnail.ravel()).cumsum()
+    darker = thumbnail.size - np.count_nonzero(_upper_class(thumbnail))
+    dark, light = up_to.searchsorted([max(darker / 2, 1), (darker + thumbnail.size) / 2])
+    return float(dark), float(light)
+
+
 def _stretch(plane: Pixels, gain: float = 1) -> Pixels:
-    """Map the median of the darker pixels to 0, and that of the lighter to `gain` × SKIN."""
-    small = _thumbnail(plane)
-    hand = _upper_class(small)
-    if hand.all() or not hand.any():
-        return np.zeros_like(plane)
-    background = float(np.median(small[~hand]))
-    slope = gain * SKIN / (float(np.median(small[hand])) - background)
-    return np.asarray(cv2.addWeighted(plane, slope, plane, 0, -slope * background), np.uint8)
+    """Map the darker tone to 0, and the lighter to `gain` × SKIN."""
+    dark, light = _tones(_thumbnail(plane))
+    slope = gain * SKIN / max(light - dark, MIN_REDNESS)
+    return np.asarray(cv2.addWeighted(plane, slope, plane, 0, -slope * dark), np.uint8)

@@ -39,7 +39,7 @@ class Shape:
     absolute: bool
 
     def to_bytes(self) -> bytes:
-        values = [self.widths, self.bends, self.thumb_widths, self.distances, [self.absolute]]
+        values = self.widths, self.bends, self.thumb_widths, self.distances, np.array(self.absolute)
         return np.concatenate(values, axis=None).astype("<f4").tobytes()
 
     @classmethod

@@ -132,7 +132,7 @@ def _fit_fusion(samples: Sequence[Sample], shape: ShapeModel, creases: CreaseMod
             impostors.append(alike[:, different[row, row:]])
             if mates := [mate.template.shape for mate in compress(source, same[row])]:
                 model, own = model_of[id(sample)], alike[:, same[row, row:]]
-                embedded = np.array([model.embed(each) for each in (sample.template.shape, *mates)])
+                embedded = model.embed([sample.template.shape, *mates])
                 own[PARTS.index("shape")] = model.evidence(embedded[0], embedded[1:])
                 genuine.append(own)
     return Fusion.fit(np.hstack(genuine), np.hstack(impostors))

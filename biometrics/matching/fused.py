@@ -33,7 +33,7 @@ class Fused(Matcher):
 
 
 def prepare_parts(templates: Sequence[Template], shape: ShapeModel, creases: CreaseModel) -> Batch:
-    shapes = np.array([shape.embed(template.shape) for template in templates])
+    shapes = shape.embed([template.shape for template in templates])
     return {"shape": shapes} | creases.prepare([template.creases for template in templates])
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from numpy.typing import NDArray
 
 from biometrics.matching.matcher import Batch, Matcher, Part
@@ -15,7 +14,7 @@ class Geometry(Matcher):
     name = "geometry"
 
     def prepare(self, templates: Sequence[Template]) -> Batch:
-        return {"shape": np.stack([self.parameters.shape.embed(t.shape) for t in templates])}
+        return {"shape": self.parameters.shape.embed([template.shape for template in templates])}
 
     def raw(self, probe: Batch, samples: Batch) -> NDArray:
         return self.parameters.shape.evidence(probe["shape"][0], samples["shape"])

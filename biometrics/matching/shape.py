@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biometrics.extraction.shape import Shape
-from biometrics.matching.shape_features import IS_LOG_SIZE, IS_WIDTH, VIEWS, features, log_size
+from biometrics.matching.shape_features import IS_LOG_SIZE, IS_WIDTH, VIEWS, features, log_sizes
 
 # The settings were chosen by cross-validation over people, and none of them is critical.
 # Degrees of freedom of the Student's t distributions.
@@ -58,7 +58,7 @@ class ShapeModel:
         visits: Sequence[Hashable],
         sources: Sequence[Hashable],
     ) -> Self:
-        rows = np.array([features(shape) for shape in shapes], float)
+        rows = features(shapes).astype(float)
         # Each source counts once, or all the hands of a small one would look rare, and so alike.
         members = ([source == each for source in sources] for each in dict.fromkeys(sources))
         mean = np.mean([rows[own].mean(axis=0) for own in members], axis=0)
@@ -82,15 +82,16 @@ class ShapeModel:
     def from_arrays(cls, arrays: Mapping[str, NDArray]) -> Self:
         return cls(*(arrays[field.name] for field in fields(cls)))
 
-    def embed(self, shape: Shape) -> Floats:
-        """Place along the directions, rarity in each view, size, and whether that is known."""
-        place = self._place(shape)
-        rarity = place**2 @ self._weights[2]
-        return np.concatenate([place, rarity, [log_size(shape), shape.absolute]], dtype=np.float32)
+    def embed(self, shapes: Sequence[Shape]) -> Floats:
+        """Rows of: place along the directions, rarity in each view, size, and if that is known."""
+        places = self._places(shapes)
+        absolute = np.array([shape.absolute for shape in shapes])
+        rarities = np.square(places) @ self._weights[2]
+        return np.column_stack([places, rarities, log_sizes(shapes), absolute])
 
     def compact(self, shape: Shape) -> Floats:
         """The most telling directions of the whole shape, whatever its size."""
-        return self._place(shape)[:COMPACT_LENGTH]
+        return self._places([shape])[0, :COMPACT_LENGTH]
 
     def evidence(self, probe: NDArray, others: NDArray) -> NDArray:
         """About the natural logarithm of a likelihood ratio, for one embedding against rows."""
@@ -104,9 +105,9 @@ class ShapeModel:
             parts["size"] = float(_by_size(probe, other[None])[0])
         return parts
 
-    def _place(self, shape: Shape) -> Floats:
-        row = _tamed(features(shape) - self.mean, self.surprise, self.usual_surprise)
-        return row @ self.projection
+    def _places(self, shapes: Sequence[Shape]) -> Floats:
+        rows = _tamed(features(shapes) - self.mean, self.surprise, self.usual_surprise)
+        return rows @ self.projection
 
     def _by_view(self, probe: NDArray, others: NDArray) -> NDArray:
         count = len(self.between)
@@ -128,7 +129,7 @@ class ShapeModel:
         return np.eye(len(VIEWS), dtype=np.float32)[views] * share[:, None]
 
     @cached_property
-    def _weights(self) -> tuple[Floats, Floats, Floats]:
+    def _weights(self) -> tuple[NDArray, NDArray, NDArray]:
         """For the squares of one person's difference and sum, and of a lone shape."""
         between = self.between[:, None]
         return (
@@ -164,11 +165,11 @@ def _by_size(probe: NDArray, others: NDArray) -> NDArray:
 
 
 def _tamed(rows: NDArray, surprise: NDArray, usual: NDArray) -> NDArray:
-    """Draw outlying features in, by half steps since neighbours explain each other."""
+    """Draw outlying features in, a little at a time since neighbours explain each other."""
     limit = MAX_SURPRISE * usual
-    for _ in range(6):
+    for _ in range(4):
         surprises = rows @ surprise
-        rows = rows - (surprises - surprises.clip(-limit, limit)) / 2
+        rows = rows - 0.7 * (surprises - np.minimum(np.maximum(surprises, -limit), limit))
     return rows
 
 

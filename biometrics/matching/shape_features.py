@@ -1,5 +1,7 @@
 """A shape as one row of numbers that its size doesn't change, and the views of that row."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,22 +11,28 @@ from biometrics.extraction.shape import DISTANCES, STATIONS, THUMB_STATIONS, Sha
 # The lengths of the row's pieces: five fingers' widths, the distances, and four fingers' bends.
 _PIECES = [len(THUMB_STATIONS), *[len(STATIONS)] * 4, DISTANCES, *[len(STATIONS)] * 4]
 IS_WIDTH = np.arange(sum(_PIECES)) < sum(_PIECES[:5])
-IS_LOG_SIZE = np.arange(sum(_PIECES)) < sum(_PIECES[:6])
+_MEAN_WIDTH = (IS_WIDTH / IS_WIDTH.sum()).astype(np.float32)[:, None]
+_SIZES = sum(_PIECES[:6])
+IS_LOG_SIZE = np.arange(sum(_PIECES)) < _SIZES
 """The features to which a change of scale adds the same number."""
 # A finger's mean width and its taper belong to the hand's proportions, and the rest is its own.
 COARSE_TERMS = 2
 
 
-def features(shape: Shape) -> NDArray[np.float32]:
-    width = shape.widths.mean()
-    sizes = np.concatenate([shape.thumb_widths, shape.widths, shape.distances], axis=None)
-    logarithms = np.log(np.maximum(sizes / width, 0.1))
-    return np.append(logarithms - logarithms.mean(), shape.bends / width)
+def features(shapes: Sequence[Shape]) -> NDArray[np.float32]:
+    """A row for each shape."""
+    parts = [(s.thumb_widths, s.widths.ravel(), s.distances, s.bends.ravel()) for s in shapes]
+    rows = np.concatenate([part for row in parts for part in row]).reshape(len(shapes), -1)
+    rows /= rows @ _MEAN_WIDTH
+    sizes = rows[:, :_SIZES]
+    np.log(np.maximum(sizes, 0.1), out=sizes)
+    sizes -= sizes.sum(axis=1, keepdims=True) / _SIZES
+    return rows
 
 
-def log_size(shape: Shape) -> float:
+def log_sizes(shapes: Sequence[Shape]) -> NDArray[np.float32]:
     """By the fingers' lengths, which pressure and light change less than their widths."""
-    return float(np.log(shape.distances[:6].mean()))
+    return np.log(np.array([shape.distances for shape in shapes])[:, :6].sum(axis=1))
 
 
 def _views() -> dict[str, NDArray]:
