@@ -1,10 +1,14 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 from django.urls import reverse
 
+from biometrics.matching import Explanation, Part
+from frontend.recognition.reasons import explain_rejection
 from handweb.audit.models import Entry
 from handweb.recognition.attempts import start_identification, start_verification
+from handweb.recognition.explaining import explain_attempt
 from handweb.recognition.models import Attempt
 from tests.frontend.fragments import read, text_of
 from tests.site import ACTOR
@@ -61,3 +65,17 @@ def test_an_attempt_outlives_its_scan(operator, enrol, upload):
     page = read(operator, "recognition:attempt", attempt.pk)
     assert "No match" in page
     assert "The scan has been deleted" in page
+
+
+def test_a_near_miss_names_the_parts_that_differ_or_cant_be_read(enrol, upload):
+    attempt = start_verification(enrol(1), upload(1, 10), ACTOR)
+    attempt.refresh_from_db()
+    parts = [Part("palm", 3, 1), Part("index", -1, 1), Part("ring", 0, 0.2)]
+    evidence = replace(explain_attempt(attempt), explanation=Explanation(33, 0, parts))
+    attempt.decision, attempt.score = "no_match", 33
+    reason = explain_rejection(attempt, evidence)
+    assert reason.to_say == (
+        "The hand is much like the enrolled one, but not enough to be sure. "
+        "It differs in the index finger. The ring finger could not be read well."
+    )
+    assert "ring or plaster" in reason.to_do
