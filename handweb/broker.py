@@ -27,7 +27,7 @@ class Channel(stock.Channel):
         os.register_at_fork(after_in_child=lambda: engine.dispose(close=False))
         return engine
 
-    def _get(self, queue: str) -> dict[str, Any]:
+    def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
         """Take the oldest message.
 
         The stock method takes the write lock and runs the ORM on every poll, and keeps delivered

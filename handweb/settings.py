@@ -122,7 +122,8 @@ else:
                 # A transaction that began as a reader can't wait for the write lock; this one can.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; "
+                "PRAGMA cache_size=-32000",
             },
         }
     }

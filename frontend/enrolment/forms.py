@@ -25,7 +25,7 @@ class StartForm(forms.Form):
         help_text="Its earlier samples are deleted once the new ones are accepted.",
     )
 
-    def __init__(self, data: Any, subject: Subject) -> None:
+    def __init__(self, data: Any, subject: Subject, may_replace: bool) -> None:
         enrolled = list(subject.hands.values_list("side", flat=True))
         wanted = Policy.current().scans_per_enrolment
         super().__init__(data, initial={"wanted": wanted, "expected_side": [*enrolled, ""][0]})
@@ -35,7 +35,7 @@ class StartForm(forms.Form):
         ]
         undecided = [] if enrolled else [("", "Whichever is scanned first")]
         self.fields["expected_side"].choices = undecided + hands  # type: ignore[attr-defined]
-        if not enrolled:
+        if not (enrolled and may_replace):
             del self.fields["replaces"]
 
 

@@ -59,7 +59,7 @@ def start(request: Request, pk: UUID) -> HttpResponse:
             return redirect(reverse("subjects:consent", args=[pk], query={"next": request.path}))
         messages.error(request, refusal.message)
         return redirect("subjects:detail", pk)
-    form = StartForm(request.POST or None, subject)
+    form = StartForm(request.POST or None, subject, request.user.can(Action.MANAGE_SUBJECTS))
     if form.is_valid():
         enrolment = sessions.open_session(subject, request.user.actor, **form.cleaned_data)
         return redirect("enrolment:session", enrolment.pk)

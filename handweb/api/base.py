@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any, cast
 
-from django.http import Http404, HttpResponseBase
+from django.http import Http404
 from django.urls import URLPattern, URLResolver
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
@@ -74,7 +74,7 @@ class Calls(GenericViewSet):
 
     def finalize_response(
         self, request: Request, response: Any, *args: Any, **kwargs: Any
-    ) -> HttpResponseBase:
+    ) -> Response:
         if self._call and isinstance(response, Response):
             self._call.remember(response.status_code, response.data, response.get("Location"))
         elif self._call:

@@ -7,6 +7,7 @@ from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.generics import get_object_or_404
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -60,6 +61,13 @@ class EnrolmentSerializer(serializers.ModelSerializer):
 class OptionsSerializer(serializers.Serializer):
     side = serializers.ChoiceField(Side.choices, source="expected_side", required=False)
     replaces = serializers.BooleanField(default=False, help_text="Delete the earlier samples.")
+
+    def validate_replaces(self, replaces: bool) -> bool:
+        if replaces and not self.context["request"].auth.can(Action.MANAGE_SUBJECTS):
+            raise PermissionDenied(
+                "Only an administrator may put another hand in a subject's place."
+            )
+        return replaces
 
 
 class NewEnrolmentSerializer(OptionsSerializer):

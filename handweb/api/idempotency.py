@@ -54,7 +54,8 @@ class IdempotentCall:
         if not earlier.sealed_answer:
             message = "This request was carried out, but its subject has since been erased."
             raise Refused("erased", message, HTTPStatus.GONE)
-        return earlier.status, *json.loads(cipher.decrypt(self._key, earlier.sealed_answer))
+        data, location = json.loads(cipher.decrypt(self._key, earlier.sealed_answer))
+        return earlier.status, data, location
 
     def remember(self, status: int, data: Any, location: str | None) -> None:
         answer = json.dumps([data, location], cls=DjangoJSONEncoder).encode()

@@ -13,4 +13,4 @@ class Pages(CursorPagination):
     max_page_size = 1000
 
     def get_ordering(self, request: Request, queryset: QuerySet, view: Any) -> tuple[str, ...]:
-        return tuple(queryset.query.order_by or queryset.model._meta.ordering or ["pk"])
+        return tuple(map(str, queryset.query.order_by or queryset.model._meta.ordering or ["pk"]))

@@ -12,7 +12,7 @@ from handweb.api.idempotency import HEADER
 
 
 class Schema(AutoSchema):
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         action = getattr(self.view, "required_action", lambda: None)()
         roles = f"Roles: {', '.join(sorted(ALLOWED[action]))}." if action else ""
         return f"{super().get_description()}\n\n{roles}".strip()

@@ -1,6 +1,5 @@
 from http import HTTPStatus
 
-from django.db.models import Prefetch
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -96,11 +95,7 @@ class Subjects(mixins.ListModelMixin, mixins.RetrieveModelMixin, SubjectCalls):
     }
     serializer_class = SubjectSerializer
     filterset_class = SubjectFilter
-    queryset = Subject.objects.prefetch_related(
-        "groups",
-        "consents",
-        Prefetch("hands", EnrolledHand.objects.only("subject", "side").prefetch_related("samples")),
-    )
+    queryset = Subject.objects.prefetch_related("groups", "consents", "hands__samples")
 
     @extend_schema(request=NewSubjectSerializer, responses={201: SubjectSerializer})
     def create(self, request: Request) -> Response:

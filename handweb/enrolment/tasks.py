@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django.db.models import QuerySet
 
 from biometrics.extraction import EXTRACTOR_VERSION
@@ -21,7 +23,7 @@ State = Enrolment.State
 
 # Each job looks its row up again as it commits: erasure or another operator may have come first.
 def _pending_take(scan_id: str) -> QuerySet[Take]:
-    return Take.objects.filter(scan=scan_id, verdict=Take.Verdict.PENDING)
+    return Take.objects.filter(scan=UUID(scan_id), verdict=Take.Verdict.PENDING)
 
 
 def _being_checked(enrolment_id: str) -> QuerySet[Enrolment]:
@@ -56,7 +58,7 @@ def hand_back(job: Job) -> None:
 @handler("check_enrolment", Queue.RECOGNITION, stopped=hand_back)
 def check_enrolment(work: Work) -> None:
     kept = StoredTemplate.objects.filter(
-        scan__take__enrolment=work.target, scan__take__verdict__in=Take.KEPT
+        scan__take__enrolment=UUID(work.target), scan__take__verdict__in=Take.KEPT
     ).order_by("scan__take__verdict", "scan__take")
     if not (stored := list(kept)):
         raise Refused("no_scans", "This enrolment's scans have been deleted. Start again.")
@@ -70,7 +72,7 @@ def check_enrolment(work: Work) -> None:
 
 @handler("enrol_uploads", Queue.RECOGNITION, stopped=hand_back)
 def enrol_uploads(work: Work) -> None:
-    scans = Scan.objects.filter(take__enrolment=work.target).order_by("take")
+    scans = Scan.objects.filter(take__enrolment=UUID(work.target)).order_by("take")
     matcher = current_decider().matcher
     measurements = most_typical_first([measure(scan) for scan in scans], matcher)
     templates = [measurement.stored.template for measurement in measurements if measurement.stored]

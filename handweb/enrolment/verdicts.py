@@ -80,7 +80,7 @@ class Judge:
                 raise Refused(
                     "rebuilding",
                     "This hand's earlier scans can't be compared until they are rebuilt after an "
-                    "upgrade. Wait, or enrol it afresh.",
+                    "upgrade. Wait, or have an administrator enrol it afresh.",
                 )
             self._enrolled[side] = templates_of([hand.pk])[hand.pk] if hand else []
         return self._enrolled[side]

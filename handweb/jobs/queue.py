@@ -71,7 +71,7 @@ def _publish(job: Job) -> None:
         return
     try:
         run_job.apply_async(
-            [str(job.pk)], queue=str(job.queue), time_limit=TIME_LIMITS[Queue(job.queue)]
+            (str(job.pk),), queue=str(job.queue), time_limit=TIME_LIMITS[Queue(job.queue)]
         )
     except OperationalError:
         logger.warning("The broker can't be reached. Job %s will be sent again.", job.pk)

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from zipfile import BadZipFile, ZipFile
 
 from cryptography.exceptions import InvalidTag
@@ -121,7 +121,7 @@ def _replace_files(archive: ZipFile) -> None:
 def _repeat_erasures() -> int:
     repeated = 0
     for kept in serializers.deserialize("json", restore_journal().read_text(encoding="ascii")):
-        receipt = kept.object
+        receipt = cast(Receipt, kept.object)
         if subject := Subject.objects.filter(pk=receipt.subject).first():
             erase_subject(subject, COMMAND, Receipt.Reason(receipt.reason))
             repeated += 1

@@ -32,7 +32,7 @@ REPLAY = (
     "person is here now. Scan the hand again."
 )
 REBUILDING = "Templates are being rebuilt after an upgrade. Try again in a few minutes."
-ENROL_AGAIN = "This hand's templates couldn't be rebuilt after an upgrade. Enrol it again."
+ENROL_AGAIN = "This hand's templates couldn't be rebuilt after an upgrade. Enrol it afresh."
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def conclude(attempt: Attempt, scan: Scan, comparison: Comparison | None) -> Non
     except Refused as refusal:
         ask_for_retry(attempt, refusal.code, refusal.message)
         return
-    if attempt.decision == Decision.MATCH:
+    if attempt.subject_id and attempt.decision == Decision.MATCH:
         UsedImage.objects.create(subject_id=attempt.subject_id, digest=scan.digest)
         Subject.objects.filter(pk=attempt.subject_id).update(last_used_at=timezone.now())
     _record(attempt)

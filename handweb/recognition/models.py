@@ -50,8 +50,8 @@ class Attempt(models.Model):
     class Meta:
         ordering = ["-created_at"]
         indexes = [
-            models.Index(fields=[field, "created_at"])
-            for field in ("subject", "station", "decision", "kind")
+            models.Index(fields=[*filters.split(), "created_at"])
+            for filters in ("subject", "station", "decision", "kind", "kind decision")
         ]
 
     def __str__(self) -> str:

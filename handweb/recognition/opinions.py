@@ -13,5 +13,5 @@ def opinions_on(attempt: Attempt) -> Opinions | None:
     if probe is None or attempt.score is None or attempt.threshold is None:
         return None
     subject_id = attempt.subject_id or attempt.candidates.values_list("subject", flat=True).first()
-    subject = Subject.objects.consenting().filter(pk=subject_id).first()
-    return subject and ask_every_method(probe.template, subject, attempt.threshold)
+    subject = Subject.objects.consenting().filter(pk=subject_id).first() if subject_id else None
+    return ask_every_method(probe.template, subject, attempt.threshold) if subject else None

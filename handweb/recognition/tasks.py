@@ -29,7 +29,7 @@ def recognise(work: Work) -> None:
     if attempt is None or attempt.scan is None:
         return
     measurement = measure(attempt.scan)
-    comparison = measurement.stored and compare_probe(attempt, measurement.stored.template)
+    comparison = compare_probe(attempt, measurement.stored.template) if measurement.stored else None
     with work.commit():
         if unerased.exists():
             measurement.save()

@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from handweb.capture.models import Scan
 from handweb.enrolment.models import Enrolment
@@ -143,3 +144,12 @@ def test_an_enrolment_can_take_its_scans_one_by_one(api, new_subject):
     scan = f"/api/v1/scans/{takes[1]['scan']}/"
     assert client.get(f"{scan}image/").content.startswith(b"\xff\xd8")
     assert len(client.get(f"{scan}outline/").json()["tips"]) == 5
+
+
+def test_only_an_administrator_may_replace_a_subjects_hand(api, enrol, operator, admin):
+    subject = enrol(1, code="A")
+    assert enrol_call(api("operator"), "A", hands(2), replaces=True).status_code == 403
+    assert enrol_call(api("admin"), "A", hands(2), replaces=True).status_code == 201
+    start = reverse("enrolment:start", args=[subject.pk])
+    offered = ["replaces" in each.get(start).context["form"].fields for each in (operator, admin)]
+    assert offered == [False, True]

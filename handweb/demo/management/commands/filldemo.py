@@ -10,7 +10,7 @@ from handweb.jobs.queue import recognising_inline
 from handweb.operations.base import SiteCommand
 from handweb.subjects.models import Subject
 
-PARTS = (people, stations, studies, imports, administration, training, evaluations)
+PARTS = (people, stations, studies, imports, administration, evaluations, training)
 
 
 class Command(SiteCommand):
@@ -23,7 +23,7 @@ class Command(SiteCommand):
             return
         self.stdout.write("Generating synthetic subjects...")
         self.stdout.flush()
-        cast = Cast(*map(demo_user, (Role.ADMIN, Role.OPERATOR, Role.AUDITOR)))
+        cast = Cast(demo_user(Role.ADMIN), demo_user(Role.OPERATOR), demo_user(Role.AUDITOR))
         with recognising_inline():
             for part in PARTS:
                 part.fill(cast)
