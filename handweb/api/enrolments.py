@@ -115,8 +115,11 @@ def answer_when_finished(request: Request, enrolment: Enrolment) -> Response:
         status = HTTPStatus.CREATED if enrolment.state == State.ENROLLED else HTTPStatus.ACCEPTED
         return Response(EnrolmentSerializer(enrolment).data, status, headers=address)
     error = Refused(enrolment.problem, enrolment.advice).as_json()
-    if enrolment.state != State.REFUSED:
+    if enrolment.state == State.HELD:
         return Response(error, HTTPStatus.CONFLICT, headers=address)
+    if enrolment.state != State.REFUSED:
+        # Raised, so that a retry with the same Idempotency-Key is carried out.
+        raise Refused(enrolment.problem, enrolment.advice, HTTPStatus.SERVICE_UNAVAILABLE)
     details = [
         {"field": take.scan.name, "problem": take.problem, "message": take.advice}
         for take in enrolment.takes.all()
