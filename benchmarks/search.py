@@ -14,7 +14,8 @@ from scipy.stats import binom
 
 from benchmarks.unit import median_seconds, report
 from biometrics.matching import Fused, Parameters, Template
-from biometrics.matching.fitting import Sample, fit, folds_of, pair_kinds
+from biometrics.matching.fitting import fit
+from biometrics.matching.samples import Sample, pair_kinds, splits
 from biometrics.matching.search import (
     GLANCE,
     LONG_LIST,
@@ -26,7 +27,6 @@ from biometrics.matching.search import (
 from tests.real_hands.sets import SETS, samples_of
 
 SAMPLES = 4
-FOLDS = 3
 STAGES = ((GLANCE, LONG_LIST), (SKETCHES, SHORTLIST))
 GALLERIES = (10_000, 100_000)
 TAIL = 0.02
@@ -113,13 +113,13 @@ def main() -> None:
 
     trials = {name: Trials() for name in SETS}
     trials["white"].add(sets["white"], Parameters.shipped(), {s.person for s in sets["white"]})
-    fitted = sets["flatbed"] + sets["camera"]
-    folds = folds_of(fitted, FOLDS)
-    for fold in range(FOLDS):
-        parameters = fit(list(compress(fitted, folds != fold)))
-        left_out = {sample.person for sample in compress(fitted, folds == fold)}
-        for name in ("flatbed", "camera"):
-            trials[name].add(sets[name], parameters, left_out)
+    probed: set[Sample] = set()
+    for kept, left_out in splits(sets["flatbed"] + sets["camera"]):
+        if not left_out & probed:
+            probed |= left_out
+            parameters = fit(kept)
+            for name in ("flatbed", "camera"):
+                trials[name].add(sets[name], parameters, {sample.person for sample in left_out})
     for name, found in trials.items():
         losses = ", ".join(f"{found.expected_losses(n):.2f} among {n:,}" for n in GALLERIES)
         print(

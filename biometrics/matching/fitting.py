@@ -1,20 +1,20 @@
 """Learning parameters from labelled hands."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from biometrics.matching.calibration import Calibration, Impostors
-from biometrics.matching.creases import CreaseModel
-from biometrics.matching.fused import compare_parts, prepare_parts
+from biometrics.matching.creases import CreaseModel, similarities
 from biometrics.matching.fusion import PARTS, Fusion
 from biometrics.matching.matcher import Matcher, Progress, take
 from biometrics.matching.parameters import Parameters
 from biometrics.matching.registry import MATCHERS
+from biometrics.matching.samples import Sample, by_source, pair_kinds, splits, spread_over
 from biometrics.matching.shape import ShapeModel
 from biometrics.matching.template import Template
 
@@ -23,17 +23,10 @@ FEWEST_PEOPLE = 12
 MOST_TEMPLATES = 1500
 """All pairs of these are compared. Over a million pairs add time and little precision."""
 FUSION_TEMPLATES = 300
-FUSION_FOLDS = 4
 
-
-@dataclass(frozen=True)
-class Sample:
-    template: Template
-    person: str
-    visit: str
-    """Empty if it isn't known."""
-    source: str
-    """The data set, within which people are named and compared."""
+Scorer = Callable[[Sequence[Template]], NDArray[np.float32]]
+Unseen = list[tuple[ShapeModel, set[Sample]]]
+"""Shape models, each with the samples that it was not fitted to."""
 
 
 def fit(samples: Sequence[Sample]) -> Parameters:
@@ -50,10 +43,12 @@ def fit(samples: Sequence[Sample]) -> Parameters:
     sizes = Counter(source for source, *_ in scans)
     weights = np.array([1 / scans[hand] / sizes[hand[0]] ** 0.5 for hand in hands])
     creases = CreaseModel.fit([s.template.creases for s in samples], weights)
-    parameters = Parameters(shape, creases, _fit_fusion(samples, shape, creases), {})
+    # A shape model tells its own people apart better than new ones, and would be trusted too much.
+    unseen = [(_fit_shape(kept), left_out) for kept, left_out in splits(samples)]
+    parameters = Parameters(shape, creases, _fit_fusion(sources, unseen, creases), {})
     calibrations = {
-        name: Calibration.fit(list(_conditions(matcher(parameters), sources)), matcher.caution)
-        for name, matcher in MATCHERS.items()
+        name: Calibration.fit(list(_conditions(kind, parameters, unseen, sources)), kind.caution)
+        for name, kind in MATCHERS.items()
     }
     return replace(parameters, calibrations=calibrations)
 
@@ -69,7 +64,7 @@ def recalibrate(
     Scores follow these people as far as their number can vouch for. Beyond that the old
     calibration goes on, made stricter if they call for it and never more lenient.
     """
-    chosen = _spread_over(people, MOST_TEMPLATES)
+    chosen = spread_over(people, MOST_TEMPLATES)
     templates, people = [templates[at] for at in chosen], [people[at] for at in chosen]
     calibrations = {}
     for step, (name, matcher) in enumerate(MATCHERS.items()):
@@ -83,27 +78,15 @@ def recalibrate(
     return replace(parameters, calibrations=calibrations)
 
 
-def by_source(samples: Sequence[Sample]) -> list[list[Sample]]:
-    names = dict.fromkeys(sample.source for sample in samples)
-    return [[sample for sample in samples if sample.source == name] for name in names]
-
-
-def pair_kinds(source: Sequence[Sample]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Tables that mark, once each, the genuine pairs across visits and the impostor pairs."""
-    person, visit, side = np.array([(s.person, s.visit, s.template.side) for s in source]).T
-    counted = np.triu(side[:, None] == side, 1)
-    known = visit != ""
-    other_visit = (visit[:, None] != visit) & known[:, None] & known
-    return counted & (person[:, None] == person) & other_visit, counted & (
-        person[:, None] != person
-    )
-
-
-def folds_of(samples: Sequence[Sample], count: int) -> NDArray[np.int_]:
-    """A group for each sample, which keeps a person together and spreads each source evenly."""
-    people = sorted({(sample.source, sample.person) for sample in samples})
-    fold = {person: at % count for at, person in enumerate(people)}
-    return np.array([fold[sample.source, sample.person] for sample in samples])
+def left_out_table(
+    source: Sequence[Sample], scorers: Iterable[tuple[Scorer, set[Sample]]]
+) -> NDArray[np.float32]:
+    """Every pair of a source, by a scorer that comes with both among its left-out samples."""
+    table = np.zeros((len(source), len(source)), np.float32)
+    for score, left_out in scorers:
+        rows = [at for at, sample in enumerate(source) if sample in left_out]
+        table[np.ix_(rows, rows)] = score([source[at].template for at in rows])
+    return table
 
 
 def _fit_shape(samples: Sequence[Sample]) -> ShapeModel:
@@ -115,39 +98,46 @@ def _fit_shape(samples: Sequence[Sample]) -> ShapeModel:
     )
 
 
-def _fit_fusion(samples: Sequence[Sample], shape: ShapeModel, creases: CreaseModel) -> Fusion:
-    # The shape model knows how its own people vary, and would be trusted too much for it.
-    folds = folds_of(samples, FUSION_FOLDS)
-    unseen = [_fit_shape(list(compress(samples, folds != fold))) for fold in range(FUSION_FOLDS)]
-    model_of = {id(sample): unseen[fold] for sample, fold in zip(samples, folds, strict=True)}
+def _fit_fusion(sources: list[list[Sample]], unseen: Unseen, creases: CreaseModel) -> Fusion:
     genuine, impostors = [], []
-    for source in by_source(samples):
+    for source in sources:
         # People seen on most visits come first, since they alone give genuine pairs.
         visits = Counter(person for person, _ in {(s.person, s.visit) for s in source})
         source = sorted(source, key=lambda s: (-visits[s.person], s.person))[:FUSION_TEMPLATES]
-        batch = prepare_parts([sample.template for sample in source], shape, creases)
+        batch = creases.prepare([sample.template.creases for sample in source])
+        alike = np.zeros((len(PARTS), len(source), len(source)))
+        alike[0] = left_out_table(source, [(partial(_by_shape, m), out) for m, out in unseen])
+        for row in range(len(source)):
+            alike[1:, row, row:] = similarities(take(batch, row, 1), take(batch, row))
         same, different = pair_kinds(source)
-        for row, sample in enumerate(source):
-            alike = compare_parts(take(batch, row, 1), take(batch, row), shape)[0]
-            impostors.append(alike[:, different[row, row:]])
-            if mates := [mate.template.shape for mate in compress(source, same[row])]:
-                model, own = model_of[id(sample)], alike[:, same[row, row:]]
-                embedded = model.embed([sample.template.shape, *mates])
-                own[PARTS.index("shape")] = model.evidence(embedded[0], embedded[1:])
-                genuine.append(own)
+        genuine.append(alike[:, same])
+        impostors.append(alike[:, different])
     return Fusion.fit(np.hstack(genuine), np.hstack(impostors))
 
 
-def _conditions(matcher: Matcher, sources: list[list[Sample]]) -> Iterator[Impostors]:
+def _by_shape(model: ShapeModel, templates: Sequence[Template]) -> NDArray:
+    embedded = model.embed([template.shape for template in templates])
+    return np.array([model.evidence(row, embedded) for row in embedded])
+
+
+def _conditions(
+    kind: type[Matcher], parameters: Parameters, unseen: Unseen, sources: list[list[Sample]]
+) -> Iterator[Impostors]:
     """Each source's impostors, and where it has a scale, the same again without."""
+    scorers = [(kind(replace(parameters, shape=m)).raw_pairs, out) for m, out in unseen]
     for number, source in enumerate(sources):
-        source = [source[at] for at in _spread_over([s.person for s in source], MOST_TEMPLATES)]
-        versions = [[sample.template for sample in source]]
-        if any(template.absolute for template in versions[0]):
-            versions.append([template.without_scale() for template in versions[0]])
-        for templates in versions:
-            raw, pairs = _impostors(matcher.raw_pairs(templates), [s.person for s in source])
+        source = [source[at] for at in spread_over([s.person for s in source], MOST_TEMPLATES)]
+        tables = [left_out_table(source, scorers)]
+        if any(sample.template.absolute for sample in source):
+            unscaled = [(partial(_without_scale, score), out) for score, out in scorers]
+            tables.append(left_out_table(source, unscaled))
+        for table in tables:
+            raw, pairs = _impostors(table, [sample.person for sample in source])
             yield Impostors(raw, pairs * len(sources) + number)
+
+
+def _without_scale(score: Scorer, templates: Sequence[Template]) -> NDArray:
+    return score([template.without_scale() for template in templates])
 
 
 def _impostors(raw: NDArray, people: Sequence[Hashable]) -> Impostors:
@@ -155,13 +145,3 @@ def _impostors(raw: NDArray, people: Sequence[Hashable]) -> Impostors:
     owner = np.array([numbers[person] for person in people], int)
     a, b = np.nonzero((owner[:, None] < owner) & np.isfinite(raw))
     return Impostors(raw[a, b], owner[a] * len(numbers) + owner[b])
-
-
-def _spread_over(people: Sequence[Hashable], most: int) -> list[int]:
-    """The positions of everyone's first sample, then of their second, up to `most`."""
-    seen: Counter[Hashable] = Counter()
-    turns = []
-    for person in people:
-        turns.append(seen[person])
-        seen[person] += 1
-    return sorted(sorted(range(len(people)), key=turns.__getitem__)[:most])

@@ -9,7 +9,8 @@ from biometrics.archives import UnreadableFiles
 from biometrics.evaluation.datasets import UnreadableLabels, read_labels
 from biometrics.evaluation.metrics import equal_error_rate
 from biometrics.matching import DEFAULT_THRESHOLD, MATCHERS, Template
-from biometrics.matching.fitting import Sample, by_source, fit, pair_kinds
+from biometrics.matching.fitting import fit
+from biometrics.matching.samples import Sample, by_source, pair_kinds
 from biometrics.matching.validation import cross_validate
 from biometrics.problems import Unusable
 from handweb.cli import options

@@ -7,7 +7,7 @@ from functools import cache
 from biometrics.evaluation.datasets import read_labels
 from biometrics.extraction import extract
 from biometrics.matching import Template
-from biometrics.matching.fitting import Sample
+from biometrics.matching.samples import Sample
 from biometrics.problems import Unusable
 from biometrics.reading import read_scan
 from tests.needs import HANDS

@@ -8,7 +8,8 @@ import pytest
 
 from biometrics.evaluation.metrics import equal_error_rate
 from biometrics.matching import DEFAULT_THRESHOLD, MATCHERS, Fused, Geometry, Parameters, best_of
-from biometrics.matching.fitting import fit, pair_kinds
+from biometrics.matching.fitting import fit
+from biometrics.matching.samples import pair_kinds
 from biometrics.matching.search import SearchIndex, search_vector
 from biometrics.matching.validation import cross_validate
 from tests.real_hands.sets import samples_of

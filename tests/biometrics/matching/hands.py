@@ -7,7 +7,7 @@ import numpy as np
 
 from biometrics.extraction import extract
 from biometrics.matching import Template
-from biometrics.matching.fitting import Sample
+from biometrics.matching.samples import Sample
 from biometrics.scan import Scan
 from biometrics.synthetic import SyntheticHand
 

@@ -12,8 +12,9 @@ from biometrics.matching import (
     recalibrate,
     validation,
 )
-from biometrics.matching.fitting import fit, pair_kinds
+from biometrics.matching.fitting import fit
 from biometrics.matching.parameters import SHIPPED
+from biometrics.matching.samples import pair_kinds
 from tests.biometrics.matching.hands import hand, samples
 
 
