@@ -76,15 +76,15 @@ def detail(request: Request, pk: UUID) -> HttpResponse:
     counts, wanted = tally(batch), request.GET.get("outcome", "")
     shows_files = batch.has_images and request.GET.get("show") != "people"
     lines: Any = batch.files.select_related("person") if shows_files else batch.people.all()
+    expected = batch.state == Import.State.PREVIEW
     if wanted in Outcome.values:
-        lines = lines.filter(outcome=wanted)
+        lines = (lines if expected else lines.filter(pending=False)).filter(outcome=wanted)
     page = paginate(request, lines)
-    expected = batch.state != Import.State.FINISHED
     context = {
         "batch": batch,
         "counts": counts,
-        "people": counts.people.total(),
-        "files": counts.files.total(),
+        "people": batch.people.count(),
+        "files": batch.files.count(),
         "waiting": counts.files[Outcome.WAITING],
         "held": counts.files[Outcome.HELD],
         "refused": counts.people[Outcome.REFUSED] + counts.files[Outcome.REFUSED],

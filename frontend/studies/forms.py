@@ -42,7 +42,7 @@ class RosterForm(forms.Form):
 
 
 class MoveForm(forms.Form):
-    scans = forms.ModelMultipleChoiceField(
+    scans: "forms.ModelMultipleChoiceField[Any]" = forms.ModelMultipleChoiceField(
         None, to_field_name="scan_id", error_messages={"required": "Tick the scans to move."}
     )
     owner = forms.CharField(label="Their owner's code", max_length=64)

@@ -29,6 +29,7 @@ from handweb.subjects.models import Subject
 
 PARTICIPANTS = Participant.objects.select_related("study", "subject")
 MOVE_SECONDS = 3
+PAPER_SCANS = 10
 
 
 @allow(Action.ENROL)
@@ -92,7 +93,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
     everyone = worklist(study)
     shown = _found(study, everyone, words) if words else everyone
     statuses = Counter(standing.status for standing in everyone)
-    ready = (each for each in shown if each.status in (Status.UNDER_WAY, Status.DUE))
+    # A visit that is under way may be another desk's, or have been left for later.
+    ready = (s for status in (Status.DUE, Status.UNDER_WAY) for s in shown if s.status == status)
     context = {
         "study": study,
         "words": words,
@@ -185,6 +187,7 @@ def results(request: Request, pk: int) -> HttpResponse:
         "shared": samples.filter(hand__subject__in=sharing, scan__has_image=True).aggregate(
             **counts
         ),
+        "fits_paper": study.visits * study.scans_per_visit >= PAPER_SCANS,
         "is_synthetic": samples.filter(scan__synthetic=True).exists(),
         "happenings": [(*each, each.reason.replace("_", " ")) for each in happenings(study)],
         "page": moves,

@@ -3,14 +3,14 @@
 import io
 import zipfile
 
-from biometrics.tables import write_csv
+from biometrics.tables import Cell, write_csv
 from handweb.demo.cast import DPI, Cast, fresh_sample
 from handweb.imports.receiving import receive_archive, receive_table
 from handweb.imports.rows import Options
 from handweb.imports.running import start_import
 from handweb.subjects.models import Subject
 
-TABLE = [
+TABLE: list[list[Cell]] = [
     ["Code", "First name", "Last name", "Year of birth", "Consent"],
     ["0041", "Teal", "Aspen", 1984, "yes"],
     ["0042", "Umber", "Linden", 1991, "yes"],

@@ -119,7 +119,8 @@ def _visit_of(image: Image) -> tuple[str, str]:
 
 def _sets(images: Iterable[Image]) -> Iterator[list[Image]]:
     """An enrolment for each hand and visit. Short visits are pooled, and long ones split evenly."""
-    visits, short = defaultdict(list), defaultdict(list)
+    visits = defaultdict(list)
+    short: dict[str, list[Image]] = defaultdict(list)
     for image in images:
         visits[_visit_of(image)].append(image)
     for (side, _), some in visits.items():

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from django.db import models
-from django.db.models.signals import pre_delete
+from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
 from handweb.capture.models import Scan
 from handweb.jobs.models import Job
-from handweb.subjects.models import Subject
+from handweb.subjects.models import Consent, Subject
 from handweb.vault.models import Sealed
 from handweb.vault.secret import keyed_hash
 
@@ -141,10 +141,18 @@ def unclaimed_scans(files: models.QuerySet[File]) -> models.QuerySet[Scan]:
     return Scan.objects.filter(subject=None, pk__in=files.values("scan"))
 
 
+@receiver(post_save, sender=Consent)
+def end_wait_for_consent(instance: Consent, **_: Any) -> None:
+    if instance.expires_at > timezone.now():
+        Person.objects.filter(subject=instance.subject_id).update(lacks_consent=False)
+
+
 @receiver(pre_delete, sender=Subject)
 def forget_subject(instance: Subject, **_: Any) -> None:
     theirs = models.Q(subject=instance) | models.Q(code_hash=hash_code(instance.code))
     people = Person.objects.filter(theirs)
     if Import.objects.filter(pk__in=people.values("batch")).update(sealed_name=b""):
         unclaimed_scans(File.objects.filter(person__in=people)).delete()
+        # The name of a file that belongs to nobody may yet be theirs.
+        File.objects.filter(batch__in=people.values("batch"), person=None).delete()
         people.delete()

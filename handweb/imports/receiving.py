@@ -180,7 +180,7 @@ def _store_files(
 ) -> list[tuple[File, Label]]:
     """Return those whose image is wanted."""
     counts = Counter(label.subject.lower() for label in labels)
-    lines = []
+    lines: list[tuple[File, Label]] = []
     for label in [*labels, *map(Label, missing)]:
         person = people.get(label.subject.lower()) if label.subject else None
         file = File(batch=batch, person=person, outcome=Outcome.ENROLLED)

@@ -6,7 +6,6 @@ from datetime import date, datetime, time
 from http import HTTPStatus
 from typing import Any
 
-from django.db.models import Value
 from django.db.models.functions import Lower
 from django.utils import timezone
 
@@ -48,8 +47,8 @@ class Plan:
 
 def subjects_with(codes: Iterable[str]) -> dict[str, Subject]:
     """By their codes in lower case."""
-    # The database folds both sides, as it does for `with_code`.
-    wanted = [Lower(Value(code)) for code in codes]
+    # SQLite lowers A to Z alone, and PostgreSQL every letter.
+    wanted = {form for code in codes for form in (code.lower(), code.encode().lower().decode())}
     found = Subject.objects.alias(lower=Lower("code")).filter(lower__in=wanted).order_by()
     return {s.code.lower(): s for s in found.prefetch_related("groups", "consents")}
 

@@ -22,7 +22,7 @@ EXPECTED = {
 
 @dataclass(frozen=True)
 class Tally:
-    """By outcome. A line that is still pending counts under the one expected."""
+    """By outcome: in a preview the one expected, and from then on only what has happened."""
 
     people: Counter[str]
     files: Counter[str]
@@ -33,18 +33,18 @@ class Tally:
 def tally(batch: Import) -> Tally:
     people: Counter[str] = Counter()
     files: Counter[str] = Counter()
-    pending = without_consent = 0
+    pending, without_consent, is_preview = 0, 0, batch.state == Import.State.PREVIEW
     kinds = batch.people.order_by().values_list("outcome", "pending", "lacks_consent")
     for outcome, is_pending, lacks_consent, count in kinds.annotate(Count("pk")):
-        people[outcome] += count
+        people[outcome] += count * (is_preview or not is_pending)
         pending += count * is_pending
         without_consent += count * lacks_consent
     for outcome, is_pending, count in (
         batch.files.order_by().values_list("outcome", "pending").annotate(Count("pk"))
     ):
-        files[outcome] += count
+        files[outcome] += count * (is_preview or not is_pending)
         pending += count * is_pending
-    return Tally(people, files, pending, without_consent)
+    return Tally(+people, +files, pending, without_consent)
 
 
 def outcome_label(outcome: str, pending: bool) -> str:

@@ -1,6 +1,7 @@
 """From the rows of a table, as people type them, to what they say of each person."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -84,8 +85,10 @@ class RowReader:
             raise Refused("invalid", "The code is missing.", HTTPStatus.BAD_REQUEST)
         if re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]+", row["code"]):
             raise _fault(row, "code", "a whole code. Format the column as text, and retype it")
+        if re.fullmatch(r"\W+|(grand |sub)?totals?:?", row["code"], re.IGNORECASE):
+            raise _fault(row, "code", "a person's code")
         first, last = _names(row)
-        if (sex := SEX_WORDS.get(_known(row, "sex").lower())) is None:
+        if (sex := SEX_WORDS.get(_word(row, "sex"))) is None:
             raise _fault(row, "sex", "female, male or other")
         details = {
             "code": row["code"],
@@ -183,9 +186,13 @@ def _age(row: Row) -> int | None:
 
 
 def _answer(row: Row, column: str) -> bool:
-    if (answer := ANSWERS.get(_known(row, column).lower())) is None:
+    if (answer := ANSWERS.get(_word(row, column))) is None:
         raise _fault(row, column, "yes or no")
     return answer
+
+
+def _word(row: Row, column: str) -> str:
+    return unicodedata.normalize("NFKC", _known(row, column)).lower().removesuffix(".")
 
 
 def _known(row: Row, column: str) -> str:

@@ -1,5 +1,6 @@
 import time
 from collections.abc import Iterator
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -71,7 +72,7 @@ def _register_everyone(work: Work, batch: Import) -> None:
 
 
 def _with_pending_files(work: Work) -> list[int]:
-    pending = File.objects.filter(batch=work.target, pending=True)
+    pending = File.objects.filter(batch=UUID(work.target), pending=True)
     return list(pending.order_by("person_id").values_list("person", flat=True).distinct())
 
 

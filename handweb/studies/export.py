@@ -12,7 +12,7 @@ from biometrics.evaluation.collection import EVENTS_FILE, write_events
 from biometrics.evaluation.datasets import COLUMNS, Label
 from biometrics.reading import lossless_png
 from biometrics.tables import Cell, write_csv
-from handweb.audit.log import record
+from handweb.audit.log import record, record_each
 from handweb.database import exclusive
 from handweb.downloads import attachment, zip_pieces
 from handweb.enrolment.evidence import Evidence
@@ -50,8 +50,8 @@ def export_study(study: Study, actor: str) -> StreamingHttpResponse:
             )
         pseudonyms = _pseudonyms(study)
         record(actor, "study.exported", study=study.pk, images=len(shared.labels))
-        for subject in {label.subject for label in shared.labels}:
-            record(actor, "hand.exported", UUID(subject), study=study.pk)
+        owners = {UUID(label.subject) for label in shared.labels}
+        record_each(actor, "hand.exported", owners, study=study.pk)
     mark = "synthetic-" * any(label.synthetic for label in shared.labels)
     return attachment(f"{mark}study-{study.pk}.zip", zip_pieces(_files(study, shared, pseudonyms)))
 
@@ -69,9 +69,9 @@ def _files(
     # Any other order would tell who came when.
     for label in sorted(shared.labels, key=lambda label: pseudonyms[label.subject]):
         # A download takes minutes, in which someone may withdraw.
-        owner = consenting(study, shared_only=True).filter(subject=label.subject)
+        owner = consenting(study, shared_only=True).filter(subject=UUID(label.subject))
         theirs = StoredTemplate.objects.filter(scan__subject__in=owner.values("subject"))
-        if stored := theirs.filter(scan=label.file).select_related("scan").first():
+        if stored := theirs.filter(scan=UUID(label.file)).select_related("scan").first():
             pseudonym = pseudonyms[label.subject]
             numbers[visit := f"{pseudonym}_{label.visit}"] += 1
             name = f"images/{visit}_{numbers[visit]}.png"

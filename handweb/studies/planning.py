@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Max
 
-from handweb.audit.log import record
+from handweb.audit.log import record, record_each
 from handweb.database import exclusive
 from handweb.enrolment.models import Enrolment
 from handweb.errors import Refused
@@ -78,8 +78,7 @@ def add_to_roster(
         back = [subject for subject in set(wanted) if places.get(subject)]
         Participant.objects.bulk_create(Participant(study=study, subject_id=pk) for pk in new)
         study.participants.filter(subject__in=back).update(has_left=False)
-        for subject in new + back:
-            record(actor, "study.joined", subject, study=study.pk)
+        record_each(actor, "study.joined", new + back, study=study.pk)
     return len(new) + len(back)
 
 

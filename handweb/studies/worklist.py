@@ -22,6 +22,7 @@ State = Enrolment.State
 
 # A visit that is short of scans can be completed for this long. Later, they'd be another visit's.
 SAME_VISIT = timedelta(hours=8)
+SHOWN_OF_SUBJECTS = ("code", "first_name", "last_name", "status", "synthetic")
 
 
 class Status(models.TextChoices):
@@ -146,7 +147,9 @@ def standing_of(participant: Participant) -> Standing:
 
 def _standings(study: Study, participants: QuerySet[Participant]) -> list[Standing]:
     recognisable = Exists(Subject.objects.recognisable().filter(pk=OuterRef("subject")))
-    roster = participants.select_related("subject").annotate(recognisable=recognisable)
+    shown = [f"subject__{name}" for name in SHOWN_OF_SUBJECTS]
+    places = participants.select_related("subject").only("study", "has_left", *shown)
+    roster = places.annotate(recognisable=recognisable)
     standings = {
         place.subject_id: Standing(study, place, place.recognisable)
         for place in roster.order_by("subject__code")
@@ -197,7 +200,7 @@ def start_visit(participant: Participant, actor: str) -> Enrolment:
             when = f"{timezone.localtime(due_at):%-d %b %Y, %H:%M}"
             raise Refused("too_early", f"Visit {standing.visit} is not due until {when}.")
         wanted = standing.study.scans_per_visit - standing.enrolled_scans
-        return open_sitting(standing.participant, standing.visit, wanted, actor).enrolment
+        return open_sitting(participant, standing.visit, wanted, actor).enrolment
 
 
 def open_sitting(participant: Participant, visit: int, wanted: int, actor: str) -> Sitting:

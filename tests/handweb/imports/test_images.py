@@ -16,6 +16,7 @@ from handweb.gallery.models import Sample, StoredTemplate
 from handweb.imports import enrolling, tasks
 from handweb.imports.models import File, Import, Person
 from handweb.imports.receiving import receive_archive
+from handweb.imports.results import tally
 from handweb.imports.rows import Options
 from handweb.imports.running import expire_imports, start_import
 from handweb.jobs.models import Job
@@ -186,6 +187,7 @@ def test_a_cancelled_import_goes_on_where_it_stopped(monkeypatch):
         start_import(preview_images(scans_of("A", 1) | scans_of("B", 2)), ACTOR)
     batch = Import.objects.get()
     assert (batch.state, Sample.objects.count()) == ("stopped", 3)
+    assert (tally(batch).files, tally(batch).pending) == ({"enrolled": 3}, 3)
     assert set(fates(run(batch)).values()) == {"enrolled"}
 
 
@@ -214,6 +216,7 @@ def test_a_bad_archive_is_refused_whole(files, cause):
 def test_the_command_previews_and_imports_a_folder(tmp_path, capsys):
     for name, data in (scans_of("A", 1) | scans_of("B", 2)).items():
         (tmp_path / name.replace("/", "_")).write_bytes(data)
+    (tmp_path / "B_0.jpg").rename(tmp_path / "B_0.jp\udce9g")  # A name that isn't UTF-8.
     call_command("import", tmp_path, "--consented", "--dry-run")
     assert ",A_0.jpg,A,To check and enrol," in capsys.readouterr().out
     assert (Subject.objects.count(), stored_files()) == (0, [])

@@ -14,7 +14,7 @@ def read(text, **options):
 
 
 def test_a_table_is_read_as_a_spreadsheet_saves_it():
-    text = "Volunteers, spring;;;\r\n\r\nCODE;Surname;First Name;GENDER;Shoe\r\n;;;\r\n007;Null;Žiga;M;44"
+    text = "List, May;;;\r\n\r\nCODE;Surname;First Name;GENDER;Hat\r\n;;;\r\n007;Null;Žiga;M;44"
     assert read(text) == [{"code": "007", "first_name": "Žiga", "last_name": "Null", "sex": "male"}]
 
 
@@ -27,6 +27,7 @@ def test_a_table_is_read_as_a_spreadsheet_saves_it():
         ("Born", "1,985", {"birth_year": 1985}),
         ("Born", "1985.0", {"birth_year": 1985}),
         ("Born", "n/a", {}),
+        ("Sex", "Ｍ.", {"sex": "male"}),
         ("Age", "0", {"age": 0}),
         ("Groups", "Staff, Night shift,", {"groups": ["Staff", "Night shift"]}),
     ],
@@ -54,9 +55,10 @@ def test_a_doubtful_cell_is_quoted_in_a_refusal(heading, cell):
         read(f"code;{heading}\nP1;{cell}")
 
 
-def test_a_code_that_a_spreadsheet_has_rounded_is_refused():
-    with pytest.raises(Refused, match="Format the column as text"):
-        read("code\n1.23457E+11")
+@pytest.mark.parametrize("code", ["1.23457E+11", "Total", "---"])
+def test_a_rounded_code_or_a_footer_registers_nobody(code):
+    with pytest.raises(Refused, match="Code is"):
+        read(f"code\n{code}")
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,8 @@ def test_a_preview_changes_nothing_and_foretells_the_results():
     assert (ana.code, ana.name, ana.birth_year, bo.last_name) == ("007", "Ana Novak", 1985, "=1+1")
     assert [group.name for group in bo.groups.all()] == ["Staff", "Visitors"]
     assert (ana.consent is not None, bo.consent, tally(batch).without_consent) == (True, None, 1)
+    record_consent(bo, "Bo", ACTOR)
+    assert tally(batch).without_consent == 0
 
 
 def test_a_second_run_changes_nothing():
