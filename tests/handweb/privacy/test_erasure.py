@@ -145,9 +145,11 @@ def test_a_running_site_keeps_no_trace_in_its_data_folder(tmp_path):
         # Signing in after the idle timeout carries the address that the user was at.
         page = api.get(f"{live.url}/sign-in/")
         failed = {"username": "a", "password": "b", "next": "/subjects/?search=Quillfeather"}
-        api.post(page.url, data=failed | {"csrfmiddlewaretoken": api.cookies["csrftoken"]})
+        failed["csrfmiddlewaretoken"] = api.cookies["csrftoken"]
+        api.post(page.url, data=failed)
         wait_until(lambda: not api.get("attempts/?decision=pending").json()["results"])
         with closing(sqlite3.connect(live.data / "handweb.sqlite3")) as database:
+            assert database.execute("SELECT count(*) FROM axes_accessattempt").fetchone() == (1,)
             keys = database.execute(
                 "SELECT wrapped_key FROM capture_scan JOIN subjects_subject AS s "
                 "ON s.id = subject_id WHERE s.code = ?",
