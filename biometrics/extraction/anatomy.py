@@ -13,7 +13,10 @@ from biometrics.extraction.landmarks import Landmarks, Side
 
 # A landmark is the average of the outline within this many palm radii of its extreme.
 SOFTNESS = 0.02
+# The middle of a finger's end is judged at these depths, in palm radii.
 TIP_DEPTHS = np.array([0.05, 0.1, 0.15])
+# Fingers swing, so the palm's axis is taken at this angle to the line through their outer valleys.
+PALM_AXIS = np.radians(78)
 # The wrist cut lies this many palm widths (P1–P2) below the base of the middle finger: across the
 # heel of the hand, above where sleeves, bracelets and the shadow of a raised wrist begin.
 WRIST_DEPTH = 1.05
@@ -58,7 +61,7 @@ class Anatomy:
 
     def depths(self, points: Points) -> Floats:
         """How far towards the wrist these lie from the base of the middle finger."""
-        return _depths(points, self.fingers, self.valleys)
+        return _depths(points, self.valleys, self.side)
 
     def landmarks(self) -> Landmarks:
         return Landmarks(
@@ -86,13 +89,15 @@ def locate(digits: Digits) -> Anatomy:
     outer = [
         _nearest(points[tips[4] : tips[4] + little * 3 // 2], valleys[3], softness),
         _nearest(points[digits.valleys[0] : tips[1]], valleys[1], softness),
-        _nearest(points[max(tips[0] - thumb * 3 // 2, 0) : tips[0]], valleys[0], softness),
+        # The thumb's edge curves round its valley, so the usual softness would reach far along it.
+        _nearest(points[max(tips[0] - thumb * 3 // 2, 0) : tips[0]], valleys[0], softness / 6),
     ]
-    depths = _depths(points, fingers, valleys)
+    # Clockwise on screen, a left palm with its fingers up comes to the thumb first.
+    side = Side.LEFT if digits.clockwise else Side.RIGHT
+    depths = _depths(points, valleys, side)
     p3, p1 = (int(np.abs(points - outer[number]).argmin()) for number in (2, 0))
     return Anatomy(
-        # Clockwise on screen, a left palm with its fingers up comes to the thumb first.
-        side=Side.LEFT if digits.clockwise else Side.RIGHT,
+        side=side,
         contour=_cut_wrist(points, depths, p3, p1, WRIST_DEPTH * abs(outer[0] - outer[1])),
         fingers=fingers,
         tips=np.array([_tip(finger, digits.outline.radius) for finger in fingers]),
@@ -101,8 +106,9 @@ def locate(digits: Digits) -> Anatomy:
     )
 
 
-def _depths(points: Points, fingers: list[Finger], valleys: Points) -> Floats:
-    upwards = unit(sum(finger.axis for finger in fingers[1:4]))
+def _depths(points: Points, valleys: Points, side: Side) -> Floats:
+    turn = PALM_AXIS if side is Side.LEFT else -PALM_AXIS
+    upwards = unit(valleys[1] - valleys[3]) * np.exp(1j * turn)
     return ((valleys[1:3].mean() - points) / upwards).real
 
 
@@ -116,8 +122,7 @@ def _tip(finger: Finger, radius: float) -> complex:
 
 
 def _nearest(curve: Points, point: complex, softness: float) -> complex:
-    # Distance changes slowly along an edge, so the usual softness would reach far along it.
-    return summit(curve, -np.abs(curve - point), softness / 6)
+    return summit(curve, -np.abs(curve - point), softness)
 
 
 def _cut_wrist(points: Points, depths: Floats, p3: int, p1: int, wanted: float) -> Points:

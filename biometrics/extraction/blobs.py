@@ -74,7 +74,7 @@ class Blob:
 
 def find_blobs(foreground: Foreground) -> list[Blob]:
     """Largest first, without specks."""
-    # Inner borders are listed too, since a scanner's bright rim may surround the hand.
+    # A scanner's bright rim may surround the hand, so nested borders count.
     borders, _ = cv2.findContours(foreground.mask(), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     areas = np.array([-cv2.contourArea(border, oriented=True) for border in borders])
     return [

@@ -64,11 +64,11 @@ def check_fingertips(digits: Digits) -> None:
 def check_rounded(digits: Digits, anatomy: Anatomy) -> None:
     """A finger that runs off the glass ends in a straight line, inside the picture's frame."""
     points = digits.outline.points
-    starts = np.abs(points - anatomy.tips[:, None]).argmin(axis=1)[:, None] + np.arange(-14, 2)
+    tips = np.abs(points - anatomy.tips[:, None]).argmin(axis=1)
+    steps = round(FLAT_RUN * STEPS_PER_RADIUS)
+    starts = tips[:, None] + np.arange(-steps - 1, 2)
     # Fingers × runs near the tip × points along the run.
-    runs = points.take(
-        starts[..., None] + np.arange(FLAT_RUN * STEPS_PER_RADIUS + 1, dtype=int), mode="wrap"
-    )
+    runs = points.take(starts[..., None] + np.arange(steps + 1), mode="wrap")
     runs -= runs[..., :1]
     spans = runs[..., -1] + 1e-9
     bulges = np.abs((runs / spans[..., None]).imag).max(axis=2)

@@ -23,7 +23,7 @@ BUMP_WALK, BUMP_SPAN = 0.25, 1.75
 MAX_TIP_ANGLE = np.radians(150)
 MAX_TIPS = 10
 # From the middle finger, as seen from the palm's centre. Further round lie the wrist's corners.
-MAX_THUMB_BEARING = np.radians(120)
+MAX_BEARINGS = np.radians([120, 60, 1, 60, 90])
 
 # Rounded means of real hands, thumb first: from each valley to the tips on both its sides, between
 # valleys, and from the palm's centre to each tip.
@@ -87,8 +87,8 @@ def choose_digits(outline: Outline, tips: list[int]) -> Digits | None:
     proportions = np.log(np.abs(np.hstack(lines)) / outline.radius / TYPICAL_DISTANCES + 1e-3)
     # Absolute deviations, so that one closed gap doesn't outweigh all the rest.
     misfits = np.abs(proportions - np.median(proportions, 1, keepdims=True)).sum(axis=1)
-    thumbs, middles = (corners[:, [0, 4]] - outline.centre).T
-    misfits[np.abs(np.angle(thumbs * middles.conj())) > MAX_THUMB_BEARING] = np.inf
+    rays = corners[:, ::2] - outline.centre
+    misfits[(np.abs(np.angle(rays * rays[:, 2:3].conj())) > MAX_BEARINGS).any(axis=1)] = np.inf
     if misfits[choice := misfits.argmin()] == np.inf:
         return None
     best = zigzags[choice]

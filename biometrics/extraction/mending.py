@@ -15,6 +15,7 @@ from biometrics.extraction.notches import NOTCH_WALK, find_notches
 from biometrics.extraction.segmentation import SKIN, Foreground
 
 FINGER_WIDTHS = (0.25, 0.7)
+FINGER_AREAS = (0.3, 1.5)
 RING_WIDTH = 0.4
 NICK_WIDTH, NICK_DEPTH = 0.2, 0.55
 # Nearer the palm's centre than this, a notch is the thumb's valley whichever way it opens.
@@ -42,10 +43,10 @@ def cover_rings(foreground: Foreground, hand: Blob, others: list[Blob]) -> Foreg
     if not (patches := [*bridges, *_nicks(hand)]):
         return None
     cover = np.zeros_like(foreground.level)
+    # Only a little over the threshold, so that the finger's own edges stay the steepest.
+    shade = foreground.threshold + SKIN / 4
     for patch in patches:
-        cv2.fillConvexPoly(
-            cover, cv2.convexHull(_pixels(patch)), (foreground.threshold + SKIN / 4,)
-        )
+        cv2.fillConvexPoly(cover, cv2.convexHull(_pixels(patch)), (shade,))
     return replace(foreground, level=np.maximum(foreground.level, cover))
 
 
@@ -66,8 +67,9 @@ def _nicks(hand: Blob) -> list[Points]:
 
 
 def _bridge(hand: Blob, piece: Blob) -> Points | None:
+    """The patch that joins a piece to the hand, if it is a finger and points at it."""
     centre, radius = hand.palm
-    if not 0.15 < piece.area / radius**2 < 1.5:
+    if not FINGER_AREAS[0] < piece.area / radius**2 < FINGER_AREAS[1]:
         return None
     dx, dy, x, y = cv2.fitLine(piece.border, cv2.DIST_L2, 0, 0.01, 0.01).ravel()
     middle, axis = complex(x, y), complex(dx, dy)

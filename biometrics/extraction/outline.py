@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from biometrics.extraction.blobs import Blob, find_blobs
 from biometrics.extraction.curves import Floats, Points, outward_normals, resample, sample, smooth
-from biometrics.extraction.mending import cover_rings, find_seams, open_seams
+from biometrics.extraction.mending import FINGER_AREAS, cover_rings, find_seams, open_seams
 from biometrics.extraction.notches import deepen_notches
 from biometrics.extraction.segmentation import SKIN, Foreground
 
@@ -18,9 +18,6 @@ MAX_OBJECTS = 4
 # How far to either side of the mask's edge the true edge is looked for, in palm radii.
 EDGE_SEARCH = 0.04
 MIN_EDGE_SEARCH_PIXELS = 2.5
-EDGE_POWER = 2
-# Of a little finger, in square palm radii. The gaps that a seam opens are smaller.
-FINGER_AREA = 0.3
 # The sensor, the smoothing of the level and interpolation spread any edge by this many pixels.
 PIXEL_BLUR = 1.1
 
@@ -98,7 +95,7 @@ def _again(blob: Blob, mended: Foreground) -> Blob:
     around = [other for other in find_blobs(mended) if other.contains(blob.palm[0])]
     same = min(around, key=lambda other: abs(other.area - blob.area), default=blob)
     lost = (blob.area - same.area) / blob.palm[1] ** 2
-    return same if same.is_compact and lost < FINGER_AREA else blob
+    return same if same.is_compact and lost < FINGER_AREAS[0] else blob
 
 
 def _on_frame(points: Points, foreground: Foreground) -> NDArray[np.bool_]:
@@ -119,7 +116,7 @@ def _snap_to_edge(loop: Points, foreground: Foreground, reach: float) -> Points:
     Unlike a threshold's crossing, that place stays put when the light or the skin's tone changes.
     """
     offsets = np.linspace(-reach, reach, 11)
-    falls = np.maximum(-np.diff(_profiles(loop, foreground, offsets)), 0) ** EDGE_POWER + 1e-6
+    falls = np.maximum(-np.diff(_profiles(loop, foreground, offsets)), 0) ** 2 + 1e-6
     shifts = falls @ ((offsets[1:] + offsets[:-1]) / 2) / falls.sum(axis=1)
     snapped = loop + shifts * outward_normals(loop) * ~_on_frame(loop, foreground)
     # Smoothing pulls tips and valleys in, so what it removed is smoothed too and put back.

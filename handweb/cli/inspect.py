@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> int:
     )
     options.add_paths(parser)
     options.add_dpi(parser)
-    options.add_parameters(parser)
+    options.add_parameters(parser)  # As in the other commands, though measuring uses no fit.
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
     parser.add_argument(
         "--binarisation",

@@ -1,0 +1,74 @@
+"""What to say of a picture in which no hand could be measured. Lengths are in palm radii."""
+
+import numpy as np
+
+from biometrics.extraction import advice
+from biometrics.extraction.blobs import STEPS_PER_RADIUS
+from biometrics.extraction.checks import check_picture
+from biometrics.extraction.curves import enclosed_area
+from biometrics.extraction.fingertips import (
+    BUMP_SPAN,
+    BUMP_WALK,
+    choose_digits,
+    count_fingers,
+    find_tips,
+)
+from biometrics.extraction.mending import FINGER_WIDTHS
+from biometrics.extraction.outline import Outline
+from biometrics.problems import Problem, Unusable
+from biometrics.scan import Scan
+
+# The logarithm of the share of its usual depth under which a gap is called closed.
+CLOSED_DEPTH = -0.35
+# A hand, with or without its forearm: its area, its outline, and how much of that may be frame.
+HAND_AREAS, MAX_PERIMETER, MAX_FRAME_SHARE = (4, 16), 50, 0.3
+# Of the picture's shorter side. Anything smaller that isn't plainly a hand is a smudge.
+MIN_SHARE_OF_PICTURE = 0.06
+# Of its area. Noise is bright all over.
+MAX_SHARE_OF_PICTURE = 0.7
+
+
+def diagnose(outlines: list[Outline], scan: Scan, complaint: Unusable | None) -> Unusable:
+    """The first cause that applies. `complaint` is what a check said of five fingers."""
+    hands = [
+        outline
+        for outline in outlines
+        if may_be_hand(outline, scan) and (find_tips(outline) or _count_stumps(outline) > 1)
+    ]
+    # Blur and the frame hide fingers, so they come before any complaint about those.
+    for outline in hands:
+        try:
+            check_picture(outline, scan.reduction)
+        except Unusable as refusal:
+            return refusal
+        stumps = _count_stumps(outline)
+        if stumps > 1 or (stumps and count_fingers(outline) in (3, 4)):
+            return Unusable(Problem.FINGERTIPS_CUT_OFF, advice.cut_off())
+    if complaint:
+        return complaint
+    if not hands:
+        return Unusable(Problem.NO_HAND, advice.NO_HAND)
+    digits = choose_digits(hands[0], find_tips(hands[0], BUMP_WALK, BUMP_SPAN))
+    if digits and (closed := digits.gap_depths < CLOSED_DEPTH).any():
+        return Unusable(Problem.FINGERS_TOUCHING, advice.spread(closed))
+    return Unusable(Problem.FINGERS_NOT_FOUND, advice.UNCLEAR)
+
+
+def may_be_hand(outline: Outline, scan: Scan) -> bool:
+    """Whether an object has a hand's bulk, unlike noise, stray light or a smudge."""
+    area = abs(enclosed_area(outline.points))
+    return bool(
+        HAND_AREAS[0] < area / outline.radius**2 < HAND_AREAS[1]
+        and area < MAX_SHARE_OF_PICTURE * np.prod(scan.size)
+        and len(outline.points) < MAX_PERIMETER * STEPS_PER_RADIUS
+        and outline.radius > MIN_SHARE_OF_PICTURE * min(scan.size)
+        and outline.on_frame.mean() < MAX_FRAME_SHARE
+    )
+
+
+def _count_stumps(outline: Outline) -> int:
+    """How often something as wide as a finger runs into the frame."""
+    on_frame = np.roll(outline.on_frame, -outline.on_frame.argmin())
+    changes = np.flatnonzero(np.diff(np.append(on_frame, False)))
+    widths = (changes[1::2] - changes[::2]) / STEPS_PER_RADIUS
+    return int(np.count_nonzero((widths > FINGER_WIDTHS[0]) & (widths < FINGER_WIDTHS[1])))
