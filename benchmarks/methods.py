@@ -25,7 +25,7 @@ from biometrics.evaluation.protocols import plan
 from biometrics.evaluation.settings import Settings, method_titles
 from biometrics.evaluation.wording import counted, headline, interval
 from biometrics.matching import MATCHERS
-from biometrics.matching.fitting import Sample
+from biometrics.matching.samples import Sample
 from biometrics.matching.validation import cross_validate
 
 SETTINGS = {"flatbed": Settings(dpi=60), "camera": Settings(protocol="across-visits")}

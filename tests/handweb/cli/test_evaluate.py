@@ -73,6 +73,13 @@ def test_a_wrong_call_exits_with_2_and_writes_nothing(folder, tmp_path, capsys, 
     assert not list(tmp_path.glob("out/[!.]*"))
 
 
+def test_too_many_images_are_refused_before_any_is_read(folder, monkeypatch, capsys):
+    monkeypatch.setattr("biometrics.evaluation.acquisition.MAX_IMAGES", 11)
+    with pytest.raises(SystemExit):
+        main([str(folder), "--dry-run"])
+    assert "These are 12 images" in capsys.readouterr().err
+
+
 def test_a_stopped_study_finds_its_finished_parts_again(tmp_path, monkeypatch):
     folder, seen = write_folder(tmp_path / "hands", 2, 5), []
 
