@@ -193,6 +193,7 @@ REST_FRAMEWORK = {
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "handweb.api.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "handweb.api.schema.Schema",
+    "DEFAULT_METADATA_CLASS": None,  # The schema describes the calls, so OPTIONS needn't.
     "EXCEPTION_HANDLER": "handweb.api.errors.as_response",
     "URL_FORMAT_OVERRIDE": None,
 }

@@ -47,6 +47,7 @@ class ConflictSerializer(serializers.ModelSerializer):
 class EnrolmentSerializer(serializers.ModelSerializer):
     subject = code_field()
     message = serializers.CharField(source="advice", read_only=True)
+    wanted = serializers.IntegerField(read_only=True)
     takes = TakeSerializer(many=True, read_only=True)
     conflicts = ConflictSerializer(many=True, read_only=True)
 

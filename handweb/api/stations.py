@@ -1,4 +1,5 @@
 from http import HTTPStatus
+from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
@@ -39,6 +40,8 @@ class StationSerializer(serializers.ModelSerializer):
             *["name", "enabled", "device", "dpi", "options", "is_online", "check_result"],
             *read_only_fields,
         ]
+        # The rule checks their pattern, which JSON Schema can't express.
+        extra_kwargs: dict[str, Any] = {"options": {"validators": []}}
 
 
 class NewStationSerializer(serializers.ModelSerializer):
@@ -47,6 +50,7 @@ class NewStationSerializer(serializers.ModelSerializer):
     class Meta:
         model = Station
         fields = ["name", "kind", "device", "dpi", "options"]
+        extra_kwargs = StationSerializer.Meta.extra_kwargs
 
 
 class FoundScannerSerializer(serializers.ModelSerializer):

@@ -43,7 +43,7 @@ def test_every_kind_of_job_outlives_its_worker(deployed, tmp_path):
     assert decision(api, send_probe(api, "identify", 2)) == "match"
 
     desk = {"name": "Desk", "device": "pnm:0", "dpi": 100, "options": glass.options}
-    station = api.post("stations/", json=desk).json()["id"]
+    station = api.post("stations/", json=desk | {"kind": "local"}).json()["id"]
     api.post(f"stations/{station}/check/").raise_for_status()
     wait_for_jobs(api)
     for function in ("fill_the_gallery", "use_the_gallery", "compare_versions"):
