@@ -35,15 +35,16 @@ class Layout:
         rows, columns = (np.sin(np.pi * (np.arange(n) + 0.5) / n) ** 0.25 for n in self.patch)
         return np.outer(rows, columns).repeat(CHANNELS).astype(np.float32)
 
-    def cut(self, maps: Sequence[NDArray], common: NDArray | None = None) -> NDArray[np.float32]:
-        """Hands × patches × values: tapered, without any of `common`, and of unit length."""
+    def cut(self, maps: Sequence[NDArray], out: NDArray, common: NDArray | None = None) -> NDArray:
+        """Hands × patches × values, in `out`: tapered, without any of `common`, of unit length."""
         rows, columns = self.patch
-        tiles = np.array(maps).reshape(len(maps), -1, rows, self.abreast, columns * CHANNELS)
-        tiles = tiles.swapaxes(2, 3).reshape(len(maps), -1, len(self.taper))
-        patches = np.empty(tiles.shape, np.float32)
+        patches = out.reshape(len(maps), -1, len(self.taper))
         for start in range(0, len(maps), FEW):
             few = patches[start : start + FEW]
-            few[:] = tiles[start : start + FEW]
+            tiles = np.reshape(
+                maps[start : start + FEW], (-1, rows, self.abreast, columns * CHANNELS)
+            )
+            few[:] = tiles.swapaxes(1, 2).reshape(few.shape)
             few *= self.taper
             if common is not None:
                 few -= np.vecdot(few, common)[..., None] * common
@@ -112,13 +113,18 @@ class CreaseModel:
 
     @cached_property
     def _common(self) -> tuple[NDArray, NDArray]:
-        return PALM.cut([self.palm])[0], FINGER.cut([self.fingers])[0]
+        palm = PALM.cut([self.palm], np.empty(self.palm.size, np.float32))
+        return palm[0], FINGER.cut([self.fingers], np.empty(self.fingers.size, np.float32))[0]
 
     def prepare(self, creases: Sequence[Creases]) -> dict[str, NDArray]:
         palm, fingers = self._common
+        # One block, which the allocator keeps for the next batch. Two are given back to the
+        # system each time, and fetching them again adds half to a comparison's cost.
+        room = np.empty(len(creases) * (palm.size + fingers.size), np.float32)
+        split = len(creases) * palm.size
         return {
-            "palm": PALM.cut([c.palm for c in creases], palm),
-            "fingers": FINGER.cut([c.fingers for c in creases], fingers),
+            "palm": PALM.cut([c.palm for c in creases], room[:split], palm),
+            "fingers": FINGER.cut([c.fingers for c in creases], room[split:], fingers),
             "quality": np.array([c.quality for c in creases]),
         }
 

@@ -16,7 +16,7 @@ class Fused(Matcher):
 
     name = "fused"
     # Creases look more alike under some lights and lenses than under those that were fitted to.
-    caution = 1.5
+    caution = 1.35
 
     def prepare(self, templates: Sequence[Template]) -> Batch:
         shapes = self.parameters.shape.embed([template.shape for template in templates])

@@ -131,9 +131,11 @@ class Matcher(ABC):
         raw = np.empty(len(samples))
         for start in range(0, len(samples), PROBE_BATCH):
             rows = slice(start, start + PROBE_BATCH)
-            batch = self._ready([probe, *samples[rows]])
-            raw[rows] = self.raw(take(batch, 0, 1), take(batch, 1))
+            raw[rows] = self._first_against_rest(self._ready([probe, *samples[rows]]))
         return self.parameters.calibrations[self.name].score(raw)
+
+    def _first_against_rest(self, batch: Batch) -> NDArray:
+        return self.raw(take(batch, 0, 1), take(batch, 1))
 
     def _ready(self, templates: Sequence[Template]) -> Batch:
         if any(template.version != EXTRACTOR_VERSION for template in templates):
