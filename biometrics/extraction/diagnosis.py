@@ -41,8 +41,9 @@ def diagnose(outlines: list[Outline], scan: Scan, complaint: Unusable | None) ->
             check_picture(outline, scan.reduction)
         except Unusable as refusal:
             return refusal
-        stumps = _count_stumps(outline)
-        if stumps > 1 or (stumps and count_fingers(outline) in (3, 4)):
+        # Beside four whole fingers, several stumps are only a bracelet or a frayed cuff.
+        stumps, whole = _count_stumps(outline), count_fingers(outline)
+        if (stumps > 1 and whole < 4) or (stumps == 1 and whole in (3, 4)):
             return Unusable(Problem.FINGERTIPS_CUT_OFF, advice.cut_off())
     if complaint:
         return complaint
