@@ -86,10 +86,10 @@ def locate(digits: Digits) -> Anatomy:
         ]
     )
     little, thumb = tips[4] - digits.valleys[3], digits.valleys[0] - tips[0]
+    # The hand's outer edges curve round their valleys, so the usual softness would reach too far.
     outer = [
-        _nearest(points[tips[4] : tips[4] + little * 3 // 2], valleys[3], softness),
+        _nearest(points[tips[4] : tips[4] + little * 3 // 2], valleys[3], softness / 6),
         _nearest(points[digits.valleys[0] : tips[1]], valleys[1], softness),
-        # The thumb's edge curves round its valley, so the usual softness would reach far along it.
         _nearest(points[max(tips[0] - thumb * 3 // 2, 0) : tips[0]], valleys[0], softness / 6),
     ]
     # Clockwise on screen, a left palm with its fingers up comes to the thumb first.

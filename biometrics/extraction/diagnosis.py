@@ -26,6 +26,8 @@ HAND_AREAS, MAX_PERIMETER, MAX_FRAME_SHARE = (4, 16), 50, 0.3
 MIN_SHARE_OF_PICTURE = 0.06
 # Of its area. Noise is bright all over.
 MAX_SHARE_OF_PICTURE = 0.7
+# A wrist in shadow reaches the frame in shreds, whose edges are fainter than this.
+MIN_STUMP_CONTRAST = 0.45
 
 
 def diagnose(outlines: list[Outline], scan: Scan, complaint: Unusable | None) -> Unusable:
@@ -68,8 +70,13 @@ def may_be_hand(outline: Outline, scan: Scan) -> bool:
 
 
 def _count_stumps(outline: Outline) -> int:
-    """How often something as wide as a finger runs into the frame."""
-    on_frame = np.roll(outline.on_frame, -outline.on_frame.argmin())
-    changes = np.flatnonzero(np.diff(np.append(on_frame, False)))
-    widths = (changes[1::2] - changes[::2]) / STEPS_PER_RADIUS
-    return int(np.count_nonzero((widths > FINGER_WIDTHS[0]) & (widths < FINGER_WIDTHS[1])))
+    """How often something as wide as a finger, and with edges as clear, runs into the frame."""
+    on_frame, sides = outline.on_frame, np.arange(3, 13)
+    starts = np.flatnonzero(on_frame & ~np.roll(on_frame, 1))
+    stumps = 0
+    for start in starts:
+        length = np.roll(on_frame, -start).argmin()
+        edges = outline.contrast.take([start - sides, start + length + sides], mode="wrap")
+        is_clear = edges.mean(axis=1).min() > MIN_STUMP_CONTRAST
+        stumps += bool(is_clear and FINGER_WIDTHS[0] < length / STEPS_PER_RADIUS < FINGER_WIDTHS[1])
+    return stumps
