@@ -22,7 +22,6 @@ from handweb.settings import DATA, DATABASES  # noqa: E402
 if os.environ.pop("DATABASE_URL", None) is None:
     # A file, as on a real site, so that threads share it and erasure can be checked on disk.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA / "handweb.sqlite3")}
-    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
 CELERY_TASK_ALWAYS_EAGER = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -9,7 +9,7 @@ from django.utils import timezone
 from handweb.accounts.models import ApiKey
 from handweb.accounts.roles import Role
 from handweb.audit.log import record
-from handweb.database import exclusive
+from handweb.database import exclusive, without_waiting_for_disk
 
 CALLS_PER_MINUTE = 6000
 DEVICE_CALLS_PER_MINUTE = 600
@@ -56,4 +56,5 @@ def count_call(key: ApiKey) -> bool:
     used_up = same_minute & Q(calls_in_that_minute__gte=F("calls_per_minute"))
     with_room = ApiKey.objects.filter(pk=key.pk).exclude(used_up)
     calls = Case(When(same_minute, then=F("calls_in_that_minute") + 1), default=1)
-    return bool(with_room.update(calls_in_that_minute=calls, last_minute_used=minute))
+    with without_waiting_for_disk():
+        return bool(with_room.update(calls_in_that_minute=calls, last_minute_used=minute))

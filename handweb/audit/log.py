@@ -29,7 +29,7 @@ def record_each(
     """Append the same entry for each of several subjects."""
     # As text, a value comes back from either database's JSON exactly as it was hashed.
     texts = {name: str(value) for name, value in details.items() if value is not None}
-    with exclusive():
+    with exclusive(savepoint=False):
         last, previous_hash = end_of_chain()
         entries, now = [], timezone.now()
         for sequence, subject in enumerate(subjects, last + 1):

@@ -9,6 +9,7 @@ from biometrics.matching import Template, identification_threshold
 from biometrics.matching.matcher import Matcher
 from handweb.enrolment.models import Conflict, Enrolment
 from handweb.gallery.index import Hit, changed_since, compare, search
+from handweb.gallery.models import EnrolledHand
 
 # The gallery is searched with one scan. Hands that score this much are compared with all of them.
 WORTH_A_LOOK = 15.0
@@ -28,7 +29,8 @@ class DuplicateCheck:
         # Another desk may have enrolled this hand, or erased its owner, since the search.
         changed = changed_since(self._found.revision)
         hits = [hit for hit in self._found.hits if hit.hand_id not in changed]
-        hits += compare(self._templates[0], self._matcher, changed) if changed else []
+        newer = EnrolledHand.objects.filter(pk__in=changed)
+        hits += compare(self._templates[0], self._matcher, newer) if changed else []
         # Not the site's own threshold: a strict one must not make duplicates harder to find.
         threshold = identification_threshold(self._found.gallery_size)
         return [

@@ -104,14 +104,14 @@ def search(
         among = set(members.values_list("pk", flat=True))
         size, outdated = len(among), outdated & among
     length = min(max(BRIEF_LEAST, size // BRIEF_ONE_IN), SHORTLIST) if briefly else SHORTLIST
-    hits = compare(probe, matcher, index.shortlist(probe, length, among))
+    shortlist = EnrolledHand.objects.filter(pk__in=index.shortlist(probe, length, among))
+    hits = compare(probe, matcher, shortlist)
     return Search(hits, size, revision, is_complete=not outdated)
 
 
-def compare(probe: Template, matcher: Matcher, hand_ids: Collection[int]) -> list[Hit]:
+def compare(probe: Template, matcher: Matcher, hands: QuerySet[EnrolledHand]) -> list[Hit]:
     """Score a probe against those of some hands that are of its side, best first."""
-    same_side = EnrolledHand.objects.filter(pk__in=hand_ids, side=probe.side.value)
-    owners = dict(same_side.values_list("pk", "subject"))
+    owners = dict(hands.filter(side=probe.side.value).values_list("pk", "subject"))
     templates = templates_of(owners)
     scores = matcher.scores(probe, list(templates.values())) if templates else ()
     hits = [

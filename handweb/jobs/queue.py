@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from datetime import timedelta
 from functools import partial
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError
@@ -105,14 +105,17 @@ def stop(jobs: QuerySet[Job], state: Job.State, error: str = "") -> None:
 def wait_for(job: Job, seconds: float) -> bool:
     """Wait, outside any transaction, and return whether the job has ended."""
     start = time.monotonic()
-    state = Job.objects.filter(pk=job.pk).order_by().values_list("state", flat=True)
-    while state.get() in Job.ACTIVE:
-        waited = time.monotonic() - start
-        if waited > seconds:
-            return False
-        # Most jobs end within 100 ms. On a busy site, eager polling would slow the workers.
-        time.sleep(min(max(0.005, waited / 15), 0.2))
-    return True
+    active = Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).order_by().values("state")
+    query = active.query.sql_with_params()  # Building it costs ten times as much as running it.
+    with connection.cursor() as cursor:
+        while True:
+            cursor.execute(*query)
+            if not cursor.fetchall():
+                return True
+            if (waited := time.monotonic() - start) > seconds:
+                return False
+            # Most jobs end within 100 ms. On a busy site, eager polling would slow the workers.
+            time.sleep(min(max(0.002, waited / 25), 0.2))
 
 
 def sweep() -> None:
@@ -131,10 +134,10 @@ def sweep() -> None:
         for job in overdue.order_by("created_at"):
             # Waiting as long again each time keeps repeats few behind a job that takes hours.
             waited = timezone.now() - job.created_at
-            job.state = Job.State.QUEUED
-            job.due_at = timezone.now() + min(max(RESEND_AFTER, waited), timedelta(minutes=1))
-            job.save(update_fields=["state", "due_at"])
-            send(job)
+            due_at = timezone.now() + min(max(RESEND_AFTER, waited), timedelta(minutes=1))
+            # A claim or a heartbeat since it was read leaves it no longer overdue.
+            if overdue.filter(pk=job.pk).update(state=Job.State.QUEUED, due_at=due_at):
+                send(job)
 
 
 def prune() -> None:

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from handweb.database import exclusive
+from handweb.database import exclusive, without_waiting_for_disk
 from handweb.jobs.models import Job
 
 LEASE = timedelta(seconds=20)
@@ -32,12 +32,14 @@ class Work:
     @classmethod
     def claim(cls, job_id: str) -> "Work | None":
         """Take a queued job. Of two workers that get the same message, one gets None."""
-        with exclusive():
-            queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-            claimed = queued.update(
-                state=Job.State.RUNNING, tries=F("tries") + 1, due_at=timezone.now() + LEASE
-            )
-            return cls(Job.objects.get(pk=job_id)) if claimed else None
+        queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).order_by()
+        for job in queued:
+            unclaimed, job.tries = queued.filter(tries=job.tries), job.tries + 1
+            due_at = timezone.now() + LEASE
+            with without_waiting_for_disk():
+                if unclaimed.update(state=Job.State.RUNNING, tries=job.tries, due_at=due_at):
+                    return cls(job)
+        return None
 
     @property
     def held(self) -> QuerySet[Job]:

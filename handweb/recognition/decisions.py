@@ -13,7 +13,6 @@ from biometrics.matching import DEFAULT_THRESHOLD, Template, identification_thre
 from handweb.audit.log import record
 from handweb.capture.models import Scan
 from handweb.errors import Refused
-from handweb.gallery.hands import current_version
 from handweb.gallery.index import Hit, compare, search
 from handweb.gallery.models import EnrolledHand, UsedImage
 from handweb.policy.models import Policy
@@ -31,8 +30,8 @@ REPLAY = (
     "This very picture has been enrolled or has matched before, so it doesn't show that the "
     "person is here now. Scan the hand again."
 )
-REBUILDING = "Templates are being rebuilt after an upgrade. Try again in a few minutes."
-ENROL_AGAIN = "This hand's templates couldn't be rebuilt after an upgrade. Enrol it afresh."
+REBUILDING = "rebuilding", "Templates are being rebuilt after an upgrade. Try again in a while."
+ENROL_AGAIN = "enrol_again", "This hand couldn't be rebuilt after an upgrade. Enrol it afresh."
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,8 @@ class Comparison:
     hits: list[Hit]
     is_confirmed: bool
     """False if a deciding classifier doesn't agree to the best hit."""
-    gap: Refused | None
-    """Why the lack of a match would prove nothing."""
+    gap: tuple[str, str] | None
+    """A problem and its advice, if the lack of a match would prove nothing."""
 
 
 def search_threshold(gallery_size: int, policy: Policy) -> float:
@@ -54,21 +53,18 @@ def compare_probe(attempt: Attempt, probe: Template) -> Comparison:
     decider = current_decider(policy)
     attempt.method, attempt.model_version = decider.method, decider.version
     if attempt.kind == Attempt.Kind.VERIFY:
-        hands = EnrolledHand.objects.filter(subject=attempt.subject_id, side=probe.side.value)
-        versions = dict(hands.values_list("pk", "version"))
-        hits = compare(probe, decider.matcher, versions)
+        hands = EnrolledHand.objects.filter(subject=attempt.subject_id)
+        hits = compare(probe, decider.matcher, hands)
         attempt.threshold, gap = policy.threshold, None
-        if "" in versions.values():
-            gap = Refused("enrol_again", ENROL_AGAIN)
-        elif not hits and set(versions.values()) - {current_version()}:
-            gap = Refused("rebuilding", REBUILDING)
+        if not hits and (hand := hands.filter(side=probe.side.value).first()):
+            gap = REBUILDING if hand.version else ENROL_AGAIN
         elif not hits:
             attempt.advice = f"This is a {probe.side.value} hand, and only the other is enrolled."
     else:
         found = search(probe, decider.matcher, attempt.group)
         hits, attempt.gallery_size = found.hits, found.gallery_size
         attempt.threshold = search_threshold(found.gallery_size, policy)
-        gap = None if found.is_complete else Refused("rebuilding", REBUILDING)
+        gap = None if found.is_complete else REBUILDING
     is_confirmed = not hits or decider.confirms(probe, hits[0].subject_id)
     return Comparison(hits[:CANDIDATES_SHOWN], is_confirmed, gap)
 
@@ -107,7 +103,7 @@ def _verify(attempt: Attempt, scan: Scan, comparison: Comparison) -> None:
     subject = require_recognisable(attempt.subject)
     _refuse_if_locked_out(subject)
     if comparison.gap:
-        raise comparison.gap
+        raise Refused(*comparison.gap)
     attempt.score = comparison.hits[0].score if comparison.hits else 0.0
     attempt.threshold = subject.threshold or attempt.threshold
     if _is_match(attempt, attempt.score, comparison):
@@ -136,7 +132,7 @@ def _identify(attempt: Attempt, scan: Scan, comparison: Comparison) -> None:
             attempt.decision, attempt.subject = Decision.MATCH, subject
     if attempt.decision != Decision.MATCH:
         if comparison.gap:
-            raise comparison.gap
+            raise Refused(*comparison.gap)
         attempt.decision = Decision.UNKNOWN
     attempt.score = hits[0].score if hits else None
     Candidate.objects.bulk_create(

@@ -99,6 +99,6 @@ def require_recognisable(subject: Subject) -> Subject:
         raise Refused("suspended", "This subject is suspended. An administrator can lift that.")
     if subject.status == Subject.Status.EXEMPT:
         raise Refused("exempt", "This subject is exempt from scanning. Check them another way.")
-    if subject.consent is None:
+    if not Consent.objects.valid().filter(subject=subject).exists():
         raise Refused("no_consent", "This subject has no current consent. Record it first.")
     return subject

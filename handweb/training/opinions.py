@@ -40,10 +40,10 @@ class Opinions:
 
 def ask_every_method(probe: Template, subject: Subject, threshold: float) -> Opinions:
     titles, live = method_titles(), live_version()
-    hand_ids = list(EnrolledHand.objects.filter(subject=subject).values_list("pk", flat=True))
+    hands = EnrolledHand.objects.filter(subject=subject)
     opinions = []
     for name in MATCHERS:
-        hits = compare(probe, matcher_of(name, live), hand_ids)
+        hits = compare(probe, matcher_of(name, live), hands)
         score = hits[0].score if hits else 0.0
         opinions.append(Opinion(name, titles[name], score >= threshold, score=score))
 
