@@ -41,6 +41,9 @@ EDGE_MARGIN = 4
 
 FAINT, CLEAR = 0.002, 0.010
 """The curvature of log brightness at which skin starts to count, and counts in full."""
+SMOOTH, DETAILED = 0.3, 0.72
+"""The same for a map's detail. Sharp scans give 0.57 to 0.7. Blur leaves only the broad folds, in
+which strangers resemble each other, and gives 0.4 to 0.5."""
 JOINT_PROMINENCE = 4.0
 """How far the creases at the joints must stand out from the rest of a finger. Real hands give 4.6
 to 18, and the grain of paper or of a sensor 2.7 to 3.7."""
@@ -89,7 +92,8 @@ def read_creases(scan: Scan, contour: NDArray, landmarks: Landmarks) -> Creases:
             directions -= 0.8 * directions.mean(axis=2, keepdims=True)
             joints.append(_prominence(light, skin))
         maps.append(_levelled(directions))
-        quality.append(((contrast[::3, ::3] - FAINT) / (CLEAR - FAINT)).clip(0, 1).mean())
+        readable = np.interp(contrast[::3, ::3], [FAINT, CLEAR], [0, 1]).mean()
+        quality.append(readable * np.interp(_detail(maps[-1]), [SMOOTH, DETAILED], [0, 1]))
     has_creases = np.median(joints) >= JOINT_PROMINENCE
     return Creases(maps[0], np.stack(maps[1:]), np.array(quality, np.float32) * has_creases)
 
@@ -193,6 +197,14 @@ def _levelled(cells: NDArray) -> NDArray[np.int8]:
     energy = _blur(np.square(cells).sum(axis=0), ENERGY_SIGMA)
     levelled = cells * (1.2 * LARGEST / np.sqrt(energy + 0.02))
     return np.dstack(np.rint(levelled).clip(-LARGEST, LARGEST).astype(np.int8))
+
+
+def _detail(cells: NDArray) -> float:
+    """One minus the correlation of neighbouring cells."""
+    rows = cells.reshape(len(cells), -1)
+    steps = cv2.norm(rows[1:], rows[:-1], cv2.NORM_L2SQR) / rows[1:].size
+    steps += cv2.norm(rows[:, CHANNELS:], rows[:, :-CHANNELS], cv2.NORM_L2SQR) / cells[:, 1:].size
+    return steps / (4 * cv2.norm(rows, cv2.NORM_L2SQR) / rows.size + 1e-6)
 
 
 def _prominence(light: NDArray, skin: NDArray) -> float:

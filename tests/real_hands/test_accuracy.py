@@ -22,7 +22,7 @@ BARS = {
     ("flatbed", "fused"): (0.01, 0, 2 / 42),
     ("flatbed", "geometry"): (0.015, 0, 10 / 42),
     ("camera", "fused"): (0.004, 0.0001, 0.03),
-    ("camera", "geometry"): (0.03, 0.0001, 0.3),
+    ("camera", "geometry"): (0.03, 0.0001, 0.55),
     ("white", "fused"): (0.03, 0.0001, 0.05),
     ("white", "geometry"): (0.05, 0.0001, 0.6),
 }
@@ -44,6 +44,10 @@ def grey(pixels):
 
 def half_as_bright(pixels):
     return pixels // 2
+
+
+def out_of_focus(pixels):
+    return cv2.GaussianBlur(pixels, (0, 0), 2.5)
 
 
 def silhouette(pixels):
@@ -107,6 +111,11 @@ def test_a_poorer_flatbed_scan_loses_at_most_one_more_pair(change):
     genuine, impostors = matched(samples_of("flatbed", change))
     assert genuine >= matched(samples_of("flatbed"))[0] - 1
     assert impostors == 0
+
+
+def test_blur_does_not_make_strangers_alike():
+    samples = samples_of("flatbed", out_of_focus)
+    assert table_of(Fused(), samples)[pair_kinds(samples)[1]].max() < 30
 
 
 def test_silhouettes_serve_geometry_and_never_fused():

@@ -106,8 +106,8 @@ def test_a_plaster_costs_the_evidence_of_its_own_finger_only():
     explained = Fused().explain(template_of(pixels), [hand(0)])
     parts = {part.name: part for part in explained.parts}
     assert explained.score >= DEFAULT_THRESHOLD
-    assert parts.pop("middle").quality < 0.5
-    assert all(part.evidence > 0 and part.quality > 0.8 for part in parts.values())
+    assert parts.pop("middle").quality < 0.3
+    assert all(part.evidence > 0 and part.quality > 0.5 for part in parts.values())
 
 
 def test_a_strangers_creases_are_shown_as_speaking_against():
