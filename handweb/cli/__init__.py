@@ -1,6 +1,8 @@
 """The `handweb` command."""
 
+import io
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -39,10 +41,25 @@ def main() -> int:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
     if name in STANDALONE:
-        return import_module(f"handweb.cli.{name}").main(arguments)
+        return _run_standalone(name, arguments)
 
     from django.core.management import execute_from_command_line
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handweb.settings")
     execute_from_command_line(["handweb", name, *arguments])
     return 0
+
+
+def _run_standalone(name: str, arguments: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For file names in another encoding.
+    try:
+        status = import_module(f"handweb.cli.{name}").main(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would try to flush again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return status
