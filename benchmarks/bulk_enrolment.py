@@ -83,10 +83,9 @@ def measure(people: int, work: Path) -> None:
         start, used = time.monotonic(), site_seconds(site)
         address = api.post("imports/", {"consented": True, "dpi": DPI}, files=files).json()["id"]
         stored = time.monotonic() - start
-        batch = api.post(f"imports/{address}/start/").json()
-        while batch["state"] == "running":
-            time.sleep(0.25)
-            batch = api.get(f"imports/{address}/").json()
+        # Starting one that is running only waits for it.
+        while (batch := api.post(f"imports/{address}/start/").json())["state"] == "running":
+            pass
         clock, processor = time.monotonic() - start, site_seconds(site) - used
 
     print(f"{people:,} people, {len(images):,} images: {batch['tally']['files']}")
