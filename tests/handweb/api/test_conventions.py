@@ -62,7 +62,7 @@ def test_pages_cover_a_filtered_list_once(api, new_subject, django_assert_max_nu
         new_subject(f"{number:03}", last_name="Oak" if number else "Elm")
     client, address, codes = api(), f"{SUBJECTS}?search=oak&page_size=4", []
     while address:
-        with django_assert_max_num_queries(7):
+        with django_assert_max_num_queries(8):  # Two are SQLite pragmas.
             page = client.get(address).json()
         codes += [subject["code"] for subject in page["results"]]
         address = page["next"]
