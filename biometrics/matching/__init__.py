@@ -1,9 +1,9 @@
 """From two hands' templates to a score that states a false match rate."""
 
 from biometrics.matching.fitting import recalibrate
-from biometrics.matching.fused import Fused
-from biometrics.matching.geometry import Geometry
 from biometrics.matching.matcher import Explanation, Matcher, Part
+from biometrics.matching.matchers.fused import Fused
+from biometrics.matching.matchers.geometry import Geometry
 from biometrics.matching.parameters import Parameters
 from biometrics.matching.picture import crease_picture
 from biometrics.matching.placement import was_not_lifted

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biometrics.extraction import EXTRACTOR_VERSION, Side
+from biometrics.matching.calibration import Calibration
 from biometrics.matching.parameters import Parameters
 from biometrics.matching.template import Template
 from biometrics.matching.thresholds import best_of
@@ -72,7 +73,7 @@ class Matcher(ABC):
     @property
     def measured_up_to(self) -> float:
         """Scores above this are extrapolated beyond the data."""
-        return self.parameters.calibrations[self.name].measured_up_to
+        return self._calibration.measured_up_to
 
     def score(self, probe: Template, samples: Sequence[Template]) -> float:
         """The score of a probe against one person's samples."""
@@ -101,7 +102,7 @@ class Matcher(ABC):
         """The score of every template against every other, as a symmetric table."""
         table = self.raw_pairs(templates, progress)
         for row in table:
-            row[:] = self.parameters.calibrations[self.name].score(row)
+            row[:] = self._calibration.score(row)
         return table
 
     def raw_pairs(
@@ -127,12 +128,18 @@ class Matcher(ABC):
                         progress(done, total)
         return table
 
+    @property
+    def _calibration(self) -> Calibration:
+        if self.name not in self.parameters.calibrations:
+            raise ValueError(f"These parameters don't calibrate {self.name}: fit them again.")
+        return self.parameters.calibrations[self.name]
+
     def _singles(self, probe: Template, samples: Sequence[Template]) -> NDArray[np.float64]:
         raw = np.empty(len(samples))
         for start in range(0, len(samples), PROBE_BATCH):
             rows = slice(start, start + PROBE_BATCH)
             raw[rows] = self._first_against_rest(self._ready([probe, *samples[rows]]))
-        return self.parameters.calibrations[self.name].score(raw)
+        return self._calibration.score(raw)
 
     def _first_against_rest(self, batch: Batch) -> NDArray:
         return self.raw(take(batch, 0, 1), take(batch, 1))

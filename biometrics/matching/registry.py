@@ -1,7 +1,21 @@
-"""The matchers by name. One that is listed here is calibrated, offered and evaluated everywhere."""
+"""The matchers by name."""
 
-from biometrics.matching.fused import Fused
-from biometrics.matching.geometry import Geometry
+from importlib import import_module
+from pkgutil import iter_modules
+
+from biometrics.matching import matchers
 from biometrics.matching.matcher import Matcher
 
-MATCHERS: dict[str, type[Matcher]] = {Fused.name: Fused, Geometry.name: Geometry}
+
+def find_matchers() -> dict[str, type[Matcher]]:
+    """Every Matcher that a file in `matchers/` defines, in the order of the files' names."""
+    files = iter_modules(matchers.__path__, f"{matchers.__name__}.")
+    return {
+        kind.name: kind
+        for file in files
+        for kind in vars(import_module(file.name)).values()
+        if isinstance(kind, type) and issubclass(kind, Matcher) and kind.__module__ == file.name
+    }
+
+
+MATCHERS = find_matchers()

@@ -1,0 +1,1 @@
+"""One matcher in each file. A new file is calibrated, offered and evaluated everywhere."""
