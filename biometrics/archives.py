@@ -6,6 +6,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, Protocol
 
@@ -15,7 +16,8 @@ MAX_UNPACKED_BYTES = 32 * 2**30
 # Scans shrink by less than 10, and uncompressed silhouettes by about 200. Deflate stops near 1,030.
 MAX_RATIO = 400
 ANY_RATIO_BYTES = 64 * 2**20
-SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
+PASSWORD_FLAG, UTF_8_FLAG = 1, 1 << 11
+SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
 
 
 class UnreadableFiles(ValueError):
@@ -39,7 +41,7 @@ class Folder:
         for file in path.rglob("*"):
             spelt = os.fsencode(file.relative_to(path).as_posix())
             name = _composed(spelt.decode(errors="backslashreplace"))
-            if _is_visible(name) and file.is_file():
+            if is_visible(name) and file.is_file():
                 self._paths[name] = file
                 _check_count(len(self._paths))
         self.names = sorted(self._paths)
@@ -72,7 +74,7 @@ class Archive:
         self._entries: dict[str, zipfile.ZipInfo] = {}
         for entry in entries:
             _check_entry(entry)
-            name = listed_name(entry.filename)
+            name = listed_name(_spelling(entry))
             if name in self._entries:
                 raise UnreadableFiles(f"This archive holds two files named {name}.")
             if name:
@@ -96,13 +98,21 @@ def listed_name(written: str) -> str:
     if path.anchor or ".." in path.parts:
         raise UnreadableFiles(f"{written} points outside the archive or folder.")
     name = _composed(path.as_posix())
-    return name if _is_visible(name) else ""
+    return name if is_visible(name) else ""
+
+
+def _spelling(entry: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and zipfile then reads them as CP437."""
+    if not entry.flag_bits & UTF_8_FLAG:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def _check_entry(entry: zipfile.ZipInfo) -> None:
     if stat.S_ISLNK(entry.external_attr >> 16):
         raise UnreadableFiles(f"{entry.filename} points outside the archive.")
-    if entry.flag_bits & 1:
+    if entry.flag_bits & PASSWORD_FLAG:
         raise UnreadableFiles("This archive has a password. Make it again without one.")
     # Python inflates bzip2 and LZMA members without any bound on memory.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -115,7 +125,7 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _is_visible(name: str) -> bool:
+def is_visible(name: str) -> bool:
     return not any(
         part.startswith((".", "~$")) or part.lower() in SYSTEM_FILES
         for part in PurePosixPath(name).parts

@@ -17,6 +17,7 @@ MAX_TABLE_BYTES = 32 * 2**20
 MAX_WORKBOOK_BYTES = 256 * 2**20  # Unpacked. 100,000 rows of ten columns take about 50 MB.
 MAX_ROWS = 200_000
 MAX_COLUMNS = 200
+LAST_SHEET_ROW = 2**20  # Blank rows run down to here once whole columns have been formatted.
 HEADER_WITHIN_ROWS = 30
 LONGEST_SHEET_NAME = 31
 DELIMITERS = ",;\t|"
@@ -24,6 +25,9 @@ DELIMITERS = ",;\t|"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 # Nobody sees these in a spreadsheet, yet they would make two people of one.
 UNSEEN = str.maketrans("\u00a0\u202f", "  ", "\0\u200b\ufeff")
+NOT_KNOWN = {"n/a", "na", "#n/a", "null", "none", "nan", "unknown", "-", "–", "—", "?"}
+ANSWERS = dict.fromkeys(("true", "yes", "y", "1"), True)
+ANSWERS |= dict.fromkeys(("false", "no", "n", "0", ""), False)
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Cell = str | int | float | bool | datetime.date | None
@@ -33,6 +37,10 @@ NumberedRows = Iterator[tuple[int, list[str]]]
 
 class UnreadableTable(ValueError):
     """A table was refused. The message names the cause, and the row where there is one."""
+
+
+class NoHeader(UnreadableTable):
+    pass
 
 
 @dataclass(frozen=True)
@@ -45,12 +53,32 @@ class Row:
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
+    def known(self, column: str) -> str:
+        """The cell, or nothing if it says that the value is unknown."""
+        return "" if self[column].lower() in NOT_KNOWN else self[column]
+
+    def word(self, column: str) -> str:
+        """A keyword or a number, however it was typed."""
+        return unicodedata.normalize("NFKC", self.known(column)).lower().removesuffix(".")
+
+    def answer(self, column: str) -> bool | None:
+        """None if the cell is neither a yes nor a no. An empty one is a no."""
+        return ANSWERS.get(self.word(column))
+
+    def quantity(self, column: str, lowest: float, highest: float) -> float | None:
+        """None unless the cell is clearly a number in this range."""
+        # Three digits after the mark could be thousands.
+        text = self.word(column).replace(",", ".")
+        if not re.fullmatch(r"[0-9]+((\.[0-9]+)?e[+-]?[0-9]+|\.[0-9]{1,2}|\.[0-9]{4,})?", text):
+            return None
+        return float(text) if lowest <= float(text) <= highest else None
+
 
 def read_table(data: bytes, columns: Columns, required: Collection[str]) -> list[Row]:
     """The rows under the header of a CSV file, or of the first XLSX sheet that has the header.
 
-    `columns` maps each wanted column to its other accepted headings. Case, spaces and punctuation
-    in headings don't matter. The header is the first row that names every `required` column.
+    `columns` maps each wanted column to its other accepted headings. Case, spaces, punctuation and
+    remarks in brackets don't matter. The header is the first row that names all `required` columns.
     """
     if len(data) > MAX_TABLE_BYTES:
         raise UnreadableTable(f"This table is larger than {MAX_TABLE_BYTES // 2**20} MB.")
@@ -63,7 +91,10 @@ def read_table(data: bytes, columns: Columns, required: Collection[str]) -> list
         if header.count(name) > 1:
             both = " and ".join(f"“{c}”" for c, h in zip(cells, header, strict=True) if h == name)
             raise UnreadableTable(f"Row {number}: {both} both mean “{name}”. Keep one.")
-    return list(_body(rows, cells, header))
+    body = list(_body(rows, cells, header))
+    for name in filter(None, header):
+        _restore_whole_numbers(body, name)
+    return body
 
 
 def _find_header(
@@ -78,13 +109,17 @@ def _find_header(
                 if set(required) <= set(header):
                     return number, cells, header, rows
     wanted = " and ".join(f"“{name}”" for name in required)
-    raise UnreadableTable(f"No header row was found. It needs a column headed {wanted}.")
+    raise NoHeader(f"No header row was found. It needs a column headed {wanted}.")
 
 
 def _body(rows: NumberedRows, headings: list[str], header: list[str | None]) -> Iterator[Row]:
+    filled = 0
     for number, cells in rows:
-        if number > MAX_ROWS:
+        filled += any(cells)
+        if filled > MAX_ROWS or number > LAST_SHEET_ROW:
             raise UnreadableTable(f"This table has more than {MAX_ROWS:,} rows. Split it up.")
+        if not any(cells):
+            continue
         if any(cells[len(header) :]):
             raise UnreadableTable(
                 f"Row {number} has more cells than the header. Give every column a heading, "
@@ -94,6 +129,14 @@ def _body(rows: NumberedRows, headings: list[str], header: list[str | None]) -> 
         wanted = {name: cell for name, cell in zip(header, padded, strict=False) if name}
         if any(wanted.values()) and cells != headings:
             yield Row(number, wanted)
+
+
+def _restore_whole_numbers(rows: Sequence[Row], column: str) -> None:
+    """pandas writes a column of whole numbers with a gap as 17.0, which isn't subject 17."""
+    filled = [row for row in rows if row.known(column)]
+    if all(re.fullmatch(r"[0-9]+\.0", row[column]) for row in filled):
+        for row in filled:
+            row.cells[column] = row[column].removesuffix(".0")
 
 
 def _splittings(data: bytes) -> Iterator[NumberedRows]:
@@ -115,7 +158,7 @@ def _split(text: str, delimiter: str) -> NumberedRows:
     try:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         for number, cells in enumerate(reader, 1):
-            yield number, [_unguarded(_trimmed(cell)) for cell in cells]
+            yield number, [cell and _unguarded(_trimmed(cell)) for cell in cells]
     except csv.Error as error:
         raise UnreadableTable(
             f"Row {number + 1}: a quotation mark is never closed, or text follows the closing one."
@@ -141,8 +184,9 @@ def _sheets(data: bytes) -> Iterator[NumberedRows]:
 def _sheet_rows(sheet: Any) -> NumberedRows:
     sheet.reset_dimensions()  # Some programs write a wrong size, and rows past it would be lost.
     try:
-        for number, cells in enumerate(sheet.iter_rows(max_col=MAX_COLUMNS), 1):
-            yield number, ["" if cell.value is None else _as_shown(cell) for cell in cells]
+        for number, cells in enumerate(sheet.iter_rows(), 1):
+            texts = ["" if cell.value is None else _as_shown(cell) for cell in cells[:MAX_COLUMNS]]
+            yield number, texts + [""] * (MAX_COLUMNS - len(texts)) * any(texts)
     except Exception as error:
         raise UnreadableTable(f"The sheet “{sheet.title}” is damaged.") from error
 
@@ -165,7 +209,7 @@ def _trimmed(text: str) -> str:
 
 
 def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
+    return re.sub(r"(?<=.)[(\[][^()[\]]*[)\]]|[\W_]", "", heading.casefold())
 
 
 def _unguarded(cell: str) -> str:

@@ -34,9 +34,7 @@ def read_events(files: Files) -> list[Event]:
         rows = read_table(files.read(name), dict.fromkeys(Event._fields, ()), ("event", "subject"))
     except UnreadableTable as error:
         raise UnreadableLabels(f"{EVENTS_FILE}: {error}") from error
-    return [
-        Event(row["event"].lower(), row["reason"], row["subject"], row["visit"]) for row in rows
-    ]
+    return [Event(row.word("event"), *map(row.known, Event._fields[1:])) for row in rows]
 
 
 def tally(events: Sequence[Event]) -> list[tuple[str, str, int]]:

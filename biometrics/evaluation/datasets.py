@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from biometrics.archives import Files, Folder
-from biometrics.reading import may_be_image
+from biometrics.reading import MAX_DPI, MIN_DPI, may_be_image
 from biometrics.tables import Row, UnreadableTable, read_table
 
 LABEL_TABLES = ("labels.csv", "labels.xlsx")
@@ -24,10 +24,8 @@ COLUMNS = {
     "synthetic": (),
 }
 HANDS = {"l": "left", "left": "left", "r": "right", "right": "right"}
-SEXES = {"f": "female", "m": "male"}
-ANSWERS = dict.fromkeys(("true", "yes", "y", "1"), True)
-ANSWERS |= dict.fromkeys(("false", "no", "n", "0", ""), False)
-NOT_KNOWN = {"n/a", "na", "#n/a", "null", "none", "nan", "unknown", "-", "–", "—", "?"}
+SEXES = {"f": "female", "woman": "female", "m": "male", "man": "male", "x": "other"}
+OLDEST = 130
 # The person, a separator, and the sample's number: mano12_3, 012_3, Ana Novak-2, P7 (2).
 PERSON_THEN_SAMPLE = re.compile(r"(.+?)(?:[_\- ]+\d+| ?\(\d+\))")
 
@@ -102,7 +100,7 @@ def read_labels(source: Path | Files, known_people: Collection[str] = ()) -> Rea
     files = Folder(source) if isinstance(source, Path) else source
     paths = sorted(map(PurePosixPath, files.names), key=_natural_order)
     # An earlier report may lie among the images.
-    images = [p for p in paths if may_be_image(Path(p)) and p.name != "report.pdf"]
+    images = [p for p in paths if may_be_image(p) and p.name != "report.pdf"]
     if not images:
         raise UnreadableLabels("There are no images here.")
     tables = [path for path in paths if path.name.lower() in LABEL_TABLES]
@@ -166,25 +164,19 @@ def _from_tables(
         raise UnreadableLabels(
             f"There are two tables of labels, {table} and {rivals[0]}. Keep one."
         )
-    by_path = {str(path) for path in images}
-    by_name = defaultdict(list)
-    for path in images:
-        for key in {path.name.casefold(), path.stem.casefold()}:
-            by_name[key].append(str(path))
-
+    finder = _Finder(images, table.parent)
     labels: dict[str, Label] = {}
     missing = []
     try:
         for row in read_table(files.read(str(table)), COLUMNS, required=("file", "subject")):
             if not row["file"]:
                 raise UnreadableTable(f"Row {row.number} names no file.")
-            written = table.parent / row["file"].replace("\\", "/")
-            found = [str(written)] if str(written) in by_path else by_name[written.name.casefold()]
-            if len(found) > 1 and "/" not in row["file"].replace("\\", "/"):
+            found = finder.find(row["file"])
+            if len(found) > 1:
                 raise UnreadableTable(
                     f"Row {row.number}: “{row['file']}” could be {found[0]} or {found[1]}."
                 )
-            if len(found) != 1:
+            if not found:
                 missing.append(row["file"])
             elif labels.setdefault(found[0], label := _label(found[0], row)) != label:
                 raise UnreadableTable(f"Row {row.number} labels {found[0]} again, differently.")
@@ -196,36 +188,57 @@ def _from_tables(
     return Reading(Scheme.TABLE, [*labels.values(), *unlisted], missing)
 
 
-def _label(file: str, row: Row) -> Label:
-    def text(column: str) -> str:
-        return "" if row[column].lower() in NOT_KNOWN else row[column]
+class _Finder:
+    """Finds the image that a row names, in any case and with or without its extension.
 
+    A row may give more folders than the image has, or fewer. Different ones are someone else's.
+    """
+
+    def __init__(self, images: Sequence[PurePosixPath], beside: PurePosixPath) -> None:
+        self._by_whole: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        self._by_ending: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for path in images:
+            within = path.relative_to(beside) if path.is_relative_to(beside) else path
+            for whole, *endings in map(_endings, {str(within), str(within.parent / path.stem)}):
+                self._by_whole[whole].append(str(path))
+                for ending in endings:
+                    self._by_ending[ending].append(str(path))
+
+    def find(self, written: str) -> list[str]:
+        whole, *endings = _endings(written)
+        tries = [self._by_whole[whole], self._by_ending[whole], *map(self._by_whole.get, endings)]
+        return next(filter(None, tries), [])
+
+
+def _endings(path: str) -> list[tuple[str, ...]]:
+    """Its parts, then those without the first, and so on."""
+    parts = PureWindowsPath(path.casefold()).parts or ("",)
+    return [parts[start:] for start in range(len(parts))]
+
+
+def _label(file: str, row: Row) -> Label:
     def refusal(column: str, expected: str) -> UnreadableTable:
         return UnreadableTable(f"Row {row.number}: {column} is “{row[column]}”, not {expected}.")
 
     def number(column: str, lowest: int, highest: int) -> float | None:
-        if not text(column):
-            return None
-        # Three digits after the mark could be thousands.
-        digits = re.fullmatch(r"[0-9]+([.,]([0-9]{1,2}|[0-9]{4,}))?", text(column))
-        if not digits or not lowest <= (value := float(digits[0].replace(",", "."))) <= highest:
+        if (value := row.quantity(column, lowest, highest)) is None and row.known(column):
             raise refusal(column, f"a plain number from {lowest} to {highest}")
         return value
 
-    hand, sex, synthetic = (text(column).lower() for column in ("hand", "sex", "synthetic"))
+    hand, sex, synthetic = row.word("hand"), row.word("sex"), row.answer("synthetic")
     if hand and hand not in HANDS:
         raise refusal("hand", "left or right")
-    if synthetic not in ANSWERS:
+    if synthetic is None:
         raise refusal("synthetic", "true or false")
-    age = number("age", 0, 130)
+    age = number("age", 0, OLDEST)
     return Label(
         file,
-        subject=text("subject"),
-        visit=text("visit"),
+        subject=row.known("subject"),
+        visit=row.known("visit"),
         hand=HANDS.get(hand, ""),
         sex=SEXES.get(sex, sex),
         age=None if age is None else int(age),
-        group=text("group"),
-        dpi=number("dpi", 20, 2400),
-        synthetic=ANSWERS[synthetic],
+        group=row.known("group"),
+        dpi=number("dpi", MIN_DPI, MAX_DPI),
+        synthetic=synthetic,
     )

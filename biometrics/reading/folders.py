@@ -1,11 +1,12 @@
 """Which of the files in a folder are meant as images."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePath
+
+from biometrics.archives import is_visible
 
 # Extensions are often wrong, so a file counts as an image unless it is known to be something else.
 TABLES_AND_NOTES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".txt", ".md", ".json", ".xmp"}
-LEFT_BY_FILE_MANAGERS = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
 
 
 def find_images(paths: Iterable[Path | str]) -> list[Path]:
@@ -20,8 +21,6 @@ def find_images(paths: Iterable[Path | str]) -> list[Path]:
     return images
 
 
-def may_be_image(relative: Path) -> bool:
+def may_be_image(relative: PurePath) -> bool:
     """Whether a path inside a folder or an archive is neither hidden, a table nor a note."""
-    return relative.suffix.lower() not in TABLES_AND_NOTES and not any(
-        part.startswith(".") or part.lower() in LEFT_BY_FILE_MANAGERS for part in relative.parts
-    )
+    return relative.suffix.lower() not in TABLES_AND_NOTES and is_visible(relative.as_posix())

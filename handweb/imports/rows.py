@@ -1,7 +1,6 @@
 """From the rows of a table, as people type them, to what they say of each person."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,8 +10,8 @@ from typing import Any
 
 from dateutil import parser
 
-from biometrics.evaluation.datasets import ANSWERS, NOT_KNOWN, SEXES
-from biometrics.tables import Row, UnreadableTable, read_table
+from biometrics.evaluation.datasets import OLDEST, SEXES
+from biometrics.tables import NoHeader, Row, UnreadableTable, read_table
 from handweb.errors import Refused
 from handweb.subjects.models import Group, Subject
 
@@ -26,17 +25,17 @@ COLUMNS = {
     "sex": ("gender",),
     "external_reference": ("reference", "external id"),
     "groups": ("group",),
-    "consent": ("consented", "consent given"),
+    "consent": ("consented", "has consented", "consent given", "consent signed", "signed"),
     "signed_by": ("consent signed by",),
     "signed_on": ("signed at", "consent date", "consent signed on", "date signed"),
     "allows_export": ("export", "sharing", "may be shared"),
 }
 CONSENT_COLUMNS = {"consent", "signed_by", "signed_on"}
-SEX_WORDS = SEXES | {"woman": "female", "man": "male", "x": "other", "d": "other"}
-SEX_WORDS |= {sex: sex for sex in Subject.Sex.values} | {"non-binary": "other", "": ""}
+NOT_SIGNED = {"pending", "not yet", "tbd", "declined", "refused", "withdrawn"}
+SEX_WORDS = SEXES | {sex: sex for sex in Subject.Sex.values}
+SEX_WORDS |= {"d": "other", "non-binary": "other", "": ""}
 GROUP_LENGTH = Group._meta.get_field("name").max_length or 0
 SIGNER_LENGTH = 200
-OLDEST = 130
 YEAR = r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])"
 
 Details = dict[str, Any]
@@ -59,12 +58,9 @@ def read_rows(data: bytes) -> list[Row]:
     """Raises UnreadableTable."""
     try:
         rows = read_table(data, COLUMNS | {"code": CODE_HEADINGS}, ["code"])
-    except UnreadableTable as error:
+    except NoHeader:
         # Beside a code, "id" is often a database's own number, so it only ever stands in for one.
-        try:
-            rows = read_table(data, COLUMNS | {"code": ("id", *CODE_HEADINGS)}, ["code"])
-        except UnreadableTable as second:
-            raise (second if "No header" in str(error) else error) from None
+        rows = read_table(data, COLUMNS | {"code": ("id", *CODE_HEADINGS)}, ["code"])
     if not rows:
         raise UnreadableTable("This table has no rows under its header.")
     return rows
@@ -88,7 +84,7 @@ class RowReader:
         if re.fullmatch(r"\W+|(grand |sub)?totals?:?", row["code"], re.IGNORECASE):
             raise _fault(row, "code", "a person's code")
         first, last = _names(row)
-        if (sex := SEX_WORDS.get(_word(row, "sex"))) is None:
+        if (sex := SEX_WORDS.get(row.word("sex"))) is None:
             raise _fault(row, "sex", "female, male or other")
         details = {
             "code": row["code"],
@@ -97,24 +93,25 @@ class RowReader:
             "birth_year": _birth_year(row),
             "age": _age(row),
             "sex": sex,
-            "external_reference": _known(row, "external_reference"),
+            "external_reference": row.known("external_reference"),
             "groups": self._groups(row),
             "consent": self._consent(row),
         }
         return {name: value for name, value in details.items() if value not in (None, "", [])}
 
     def _groups(self, row: Row) -> list[str]:
-        listed = [*re.split(r"[;,\n]", _known(row, "groups")), self._options.group]
+        listed = [*re.split(r"[;,\n]", row.known("groups")), self._options.group]
         names = list(dict.fromkeys(filter(None, map(str.strip, listed))))
         if any(len(name) > GROUP_LENGTH for name in names):
             raise _fault(row, "groups", f"names of up to {GROUP_LENGTH} characters")
         return names
 
     def _consent(self, row: Row) -> Details | None:
-        signed_by, signed_on = _known(row, "signed_by"), self._date(row)
-        if len(signed_by) > SIGNER_LENGTH or signed_by.lower() in ("no", "false", "pending"):
+        signed_by, signed_on = row.known("signed_by"), self._date(row)
+        says_no = row.answer("signed_by") is False or row.word("signed_by") in NOT_SIGNED
+        if signed_by and (says_no or len(signed_by) > SIGNER_LENGTH):
             raise _fault(row, "signed_by", "the name of whoever signed")
-        if _known(row, "consent"):
+        if row.known("consent"):
             given = _answer(row, "consent")
         elif CONSENT_COLUMNS & row.cells.keys():
             given = bool(signed_by or signed_on)
@@ -126,7 +123,7 @@ class RowReader:
         return consent if given else None
 
     def _date(self, row: Row) -> str:
-        if not (text := _known(row, "signed_on")):
+        if not (text := row.known("signed_on")):
             return ""
         if re.match(YEAR, text):
             day_first = {False}
@@ -168,7 +165,7 @@ def _names(row: Row) -> tuple[str, str]:
 
 
 def _birth_year(row: Row) -> int | None:
-    if not (text := _known(row, "birth_year")):
+    if not (text := row.word("birth_year")):
         return None
     if grouped := re.fullmatch(r"([12])[,.' ]?([0-9]{3})([.,]00?)?", text):
         return int(grouped[1] + grouped[2])
@@ -178,25 +175,15 @@ def _birth_year(row: Row) -> int | None:
 
 
 def _age(row: Row) -> int | None:
-    if not (text := _known(row, "age")):
-        return None
-    if not (age := re.fullmatch(r"([0-9]{1,3})([.,][0-9]{1,2})?", text)) or int(age[1]) > OLDEST:
+    if (age := row.quantity("age", 0, OLDEST)) is None and row.known("age"):
         raise _fault(row, "age", "a number of years")
-    return int(age[1])
+    return None if age is None else int(age)
 
 
 def _answer(row: Row, column: str) -> bool:
-    if (answer := ANSWERS.get(_word(row, column))) is None:
+    if (answer := row.answer(column)) is None:
         raise _fault(row, column, "yes or no")
     return answer
-
-
-def _word(row: Row, column: str) -> str:
-    return unicodedata.normalize("NFKC", _known(row, column)).lower().removesuffix(".")
-
-
-def _known(row: Row, column: str) -> str:
-    return "" if row[column].lower() in NOT_KNOWN else row[column]
 
 
 def _fault(row: Row, column: str, expected: str) -> Refused:

@@ -31,6 +31,13 @@ def test_a_file_whose_name_is_not_utf_8_gets_one_that_can_be_printed(tmp_path):
     assert Folder(tmp_path).read(r"M\xfcller_1.jpg") == b"hand"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"], ids=["macOS", "Windows"])
+def test_a_name_is_read_when_the_archive_does_not_state_its_encoding(encoding):
+    name = "Müller_1.jpg".encode(encoding)
+    data = zipped({"x" * len(name): b""}).getvalue().replace(b"x" * len(name), name)
+    assert Archive(io.BytesIO(data)).names == ["Müller_1.jpg"]
+
+
 def test_backslashes_from_windows_separate_folders():
     assert Archive(zipped({"ana\\1.jpg": b""})).names == ["ana/1.jpg"]
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biometrics import tables
-from biometrics.tables import UnreadableTable, read_table, write_csv, write_xlsx
+from biometrics.tables import Row, UnreadableTable, read_table, write_csv, write_xlsx
 
 COLUMNS = {"code": ("id",), "last name": ("surname",)}
 PEOPLE = [{"code": "007", "last name": "Novak, Ž."}, {"code": "8", "last name": "O'Neil"}]
@@ -28,6 +28,7 @@ def read(data):
         '"Code";"Surname"\n"007";"Novak, Ž."\n"8";"O\'Neil"\n',
         "Surname\tCode\rNovak, Z\u030c.\t007\rSurname\tCode\rO'Neil\t8\r",
         'code, last name,,\n"=""007""", "Novak, Ž.",,\n8, O\'Neil,,\n',
+        'Code (as on the card),Surname [family]\n007,"Novak, Ž."\n8,O\'Neil',
     ],
 )
 def test_a_table_as_spreadsheets_save_it_reads_like_a_clean_one(text):
@@ -67,7 +68,32 @@ def test_an_unclear_table_is_refused_with_the_cause(data, cause):
 def test_too_many_rows_are_refused(monkeypatch):
     monkeypatch.setattr(tables, "MAX_ROWS", 3)
     with pytest.raises(UnreadableTable, match="more than 3 rows"):
-        read("code\n1\n2\n3\n")
+        read("code\n1\n2\n3\n4\n")
+    assert len(read("code,\n1,\n2,\n3,\n,\n,\n,\n")) == 3
+
+
+def test_a_sheet_that_is_formatted_to_its_last_row_is_read():
+    book = openpyxl.Workbook()
+    book.active.append(["Code"])
+    book.active.append(["007", None, "a note beside the table"])
+    book.active.cell(tables.MAX_ROWS + 10, 1).number_format = "@"
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue()) == [{"code": "007"}]
+
+
+@pytest.mark.parametrize(
+    ("cells", "codes"), [("17.0\n\n18.0", ["17", "18"]), ("17.0\n17.1", ["17.0", "17.1"])]
+)
+def test_a_column_of_whole_numbers_loses_its_decimals(cells, codes):
+    assert [row["code"] for row in read(f"code\n{cells}")] == codes
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [("150,5", 150.5), ("１５０", 150), ("1.505E+02", 150.5), ("1,200", None), ("inf", None)],
+)
+def test_a_number_is_read_only_when_it_is_clear(cell, number):
+    assert Row(2, {"dpi": cell}).quantity("dpi", 0, 2000) == number
 
 
 @given(st.binary(max_size=60) | st.text(',;"\n\r\0 a', max_size=30).map(str.encode))

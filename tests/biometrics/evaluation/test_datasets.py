@@ -38,13 +38,23 @@ def test_folders_under_a_person_name_the_hand_and_the_visit(read):
 
 
 def test_a_table_comes_first_and_accounts_for_every_file(read):
-    table = "Scans\n\nFile name;Person;Session;Side;Gender;Age;DPI\nA;007;1;R;F;31;150,5\ngone;8\n"
+    table = (
+        "Scans\n\nFile name;Person;Session;Side;Gender;Age;DPI\nA;007;1;R.;Woman;31;150,5\ngone;8\n"
+    )
     reading = read("in/a.jpg", "9_1.jpg", labels=table)
     assert reading.labels == [
         Label("in/a.jpg", "007", "1", "right", "female", 31, dpi=150.5),
         Label("9_1.jpg"),
     ]
     assert reading.missing == ["gone"]
+
+
+def test_a_row_never_takes_the_file_of_that_name_in_someone_elses_folder(read):
+    table = "file,subject\nana/1.jpg,Ana\nD:\\scans\\Cene\\2.JPG,Cene\nimages/3.jpg,Dana\n"
+    reading = read("bor/1.jpg", "bor/2.jpg", "cene/2.jpg", "3.jpg", labels=table)
+    owners = {label.file: label.subject for label in reading.labels}
+    assert owners == {"bor/1.jpg": "", "bor/2.jpg": "", "cene/2.jpg": "Cene", "3.jpg": "Dana"}
+    assert reading.missing == ["ana/1.jpg"]
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,8 @@ def test_a_cell_is_understood(heading, cell, expected):
         ("age", "-3"),
         ("sex", "1"),
         ("consent", "withdrawn"),
-        ("signed by", "no"),
+        ("signed by", "N"),
+        ("signed by", "Declined"),
         ("signed on", "01/02/2026"),
         ("signed on", "March 2026"),
         ("signed on", "46054"),
@@ -82,6 +83,7 @@ def test_a_date_is_read_when_it_or_its_column_is_clear(cells):
 def test_the_tables_own_consent_comes_before_what_is_said_of_everyone():
     people = read("code,consent,signed by\nA,yes,\nB,no,Bo\nC,,\nD,,A parent", consented=True)
     assert ["consent" in person for person in people] == [True, False, False, True]
+    assert "consent" not in read("code,Consent (yes/no)\nA,no", consented=True)[0]
     assert "consent" in read("code\nA", consented=True)[0]
     assert "consent" not in read("code\nA")[0]
 
