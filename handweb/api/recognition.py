@@ -45,7 +45,7 @@ class CandidateSerializer(serializers.ModelSerializer):
 class AttemptSerializer(DecisionSerializer):
     """A `device` key gets none of the fields from `score` on."""
 
-    candidates = CandidateSerializer(many=True, required=False)
+    candidates = CandidateSerializer(source="ranking", many=True, required=False)
 
     class Meta:
         model = Attempt
@@ -87,6 +87,8 @@ DECIDED = {200: AttemptSerializer, 202: AttemptSerializer}
 
 
 class Verify(AttemptCalls):
+    queryset = Attempt.objects.select_related("subject")
+
     @extend_schema(request=VerifySerializer, responses=DECIDED)
     def create(self, request: Request) -> Response:
         """Is this the subject's hand? `match`, `no_match`, or `retry` with a `problem`."""

@@ -75,11 +75,17 @@ def changed_since(revision: int) -> set[int]:
 
 
 @dataclass(frozen=True)
-class Hit:
+class Reference:
+    """An enrolled hand, ready to be compared with."""
+
     hand_id: int
     subject_id: UUID
-    score: float
     samples: list[Template]
+
+
+@dataclass(frozen=True)
+class Hit(Reference):
+    score: float
 
 
 @dataclass(frozen=True)
@@ -111,11 +117,19 @@ def search(
 
 def compare(probe: Template, matcher: Matcher, hands: QuerySet[EnrolledHand]) -> list[Hit]:
     """Score a probe against those of some hands that are of its side, best first."""
-    owners = dict(hands.filter(side=probe.side.value).values_list("pk", "subject"))
-    templates = templates_of(owners)
-    scores = matcher.scores(probe, list(templates.values())) if templates else ()
+    return ranked(probe, matcher, references(hands.filter(side=probe.side.value)))
+
+
+def references(hands: QuerySet[EnrolledHand]) -> list[Reference]:
+    owners = dict(hands.values_list("pk", "subject"))
+    return [Reference(hand, owners[hand], own) for hand, own in templates_of(owners).items()]
+
+
+def ranked(probe: Template, matcher: Matcher, among: list[Reference]) -> list[Hit]:
+    among = [each for each in among if each.samples[0].side == probe.side]
+    scores = matcher.scores(probe, [each.samples for each in among]) if among else ()
     hits = [
-        Hit(hand_id, owners[hand_id], float(score), samples)
-        for (hand_id, samples), score in zip(templates.items(), scores, strict=True)
+        Hit(each.hand_id, each.subject_id, each.samples, float(score))
+        for each, score in zip(among, scores, strict=True)
     ]
     return sorted(hits, key=lambda hit: -hit.score)

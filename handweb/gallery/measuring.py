@@ -2,6 +2,9 @@
 
 import json
 import zlib
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from biometrics.extraction import extract
@@ -12,7 +15,7 @@ from handweb.capture.models import Scan
 from handweb.capture.scans import forget_image
 from handweb.gallery.models import StoredTemplate
 from handweb.policy.models import Policy
-from handweb.vault.secret import keyed_hash
+from handweb.vault.secret import keyed_hash, site_secret
 
 # An image that is reduced more than this is too slow to decode whenever a page shows it.
 LARGE_REDUCTION = 2
@@ -40,6 +43,14 @@ class Measurement:
             self.stored.save(force_insert=True)
         if scan.has_image and not keep_image:
             forget_image(scan)
+
+
+@contextmanager
+def measuring(scan: Scan) -> Iterator[Future[Measurement]]:
+    """Measure in another thread, so that the caller can use the database meanwhile."""
+    site_secret()  # Once it is cached, measuring needs no connection of its own.
+    with ThreadPoolExecutor(1) as thread:
+        yield thread.submit(measure, scan)
 
 
 def measure(scan: Scan) -> Measurement:

@@ -1,72 +1,31 @@
-"""From a template to a decision.
+"""From a comparison to a decision.
 
-Comparing is slow, and happens outside any transaction. Whatever could change meanwhile (consent,
-a lockout, the same picture sent twice) is checked by `conclude`, as the decision commits.
+Whatever could have changed while comparing (consent, a lockout, the same picture sent twice) is
+checked here, as the decision commits.
 """
 
 import math
-from dataclasses import dataclass
 
 from django.utils import timezone
 
-from biometrics.matching import DEFAULT_THRESHOLD, Template, identification_threshold
 from handweb.audit.log import record
 from handweb.capture.models import Scan
 from handweb.errors import Refused
-from handweb.gallery.index import Hit, compare, search
-from handweb.gallery.models import EnrolledHand, UsedImage
-from handweb.policy.models import Policy
-from handweb.recognition.lockouts import active_lockout, count_failure
+from handweb.gallery.models import UsedImage
+from handweb.recognition.comparing import Comparison
+from handweb.recognition.lockouts import count_failure
 from handweb.recognition.models import Attempt, Candidate, Lockout
 from handweb.recognition.trends import note_trend
 from handweb.subjects.consent import require_recognisable
 from handweb.subjects.models import Subject
-from handweb.training.deciding import VETOED, current_decider
+from handweb.training.deciding import VETOED
 
 Decision = Attempt.Decision
 
-CANDIDATES_SHOWN = 5
 REPLAY = (
     "This very picture has been enrolled or has matched before, so it doesn't show that the "
     "person is here now. Scan the hand again."
 )
-REBUILDING = "rebuilding", "Templates are being rebuilt after an upgrade. Try again in a while."
-ENROL_AGAIN = "enrol_again", "This hand couldn't be rebuilt after an upgrade. Enrol it afresh."
-
-
-@dataclass(frozen=True)
-class Comparison:
-    hits: list[Hit]
-    is_confirmed: bool
-    """False if a deciding classifier doesn't agree to the best hit."""
-    gap: tuple[str, str] | None
-    """A problem and its advice, if the lack of a match would prove nothing."""
-
-
-def search_threshold(gallery_size: int, policy: Policy) -> float:
-    """The threshold for a search. A lenient setting for verification doesn't lower it."""
-    return identification_threshold(gallery_size, max(policy.threshold, DEFAULT_THRESHOLD))
-
-
-def compare_probe(attempt: Attempt, probe: Template) -> Comparison:
-    policy = Policy.current()
-    decider = current_decider(policy)
-    attempt.method, attempt.model_version = decider.method, decider.version
-    if attempt.kind == Attempt.Kind.VERIFY:
-        hands = EnrolledHand.objects.filter(subject=attempt.subject_id)
-        hits = compare(probe, decider.matcher, hands)
-        attempt.threshold, gap = policy.threshold, None
-        if not hits and (hand := hands.filter(side=probe.side.value).first()):
-            gap = REBUILDING if hand.version else ENROL_AGAIN
-        elif not hits:
-            attempt.advice = f"This is a {probe.side.value} hand, and only the other is enrolled."
-    else:
-        found = search(probe, decider.matcher, attempt.group)
-        hits, attempt.gallery_size = found.hits, found.gallery_size
-        attempt.threshold = search_threshold(found.gallery_size, policy)
-        gap = None if found.is_complete else REBUILDING
-    is_confirmed = not hits or decider.confirms(probe, hits[0].subject_id)
-    return Comparison(hits[:CANDIDATES_SHOWN], is_confirmed, gap)
 
 
 def conclude(attempt: Attempt, scan: Scan, comparison: Comparison | None) -> None:
@@ -101,14 +60,15 @@ def _verify(attempt: Attempt, scan: Scan, comparison: Comparison) -> None:
     assert attempt.subject is not None
     assert attempt.threshold is not None
     subject = require_recognisable(attempt.subject)
-    _refuse_if_locked_out(subject)
+    failures = _refuse_if_locked_out(subject)
     if comparison.gap:
         raise Refused(*comparison.gap)
     attempt.score = comparison.hits[0].score if comparison.hits else 0.0
     attempt.threshold = subject.threshold or attempt.threshold
     if _is_match(attempt, attempt.score, comparison):
         attempt.decision = Decision.MATCH
-        Lockout.objects.filter(subject=subject).delete()
+        if failures:
+            failures.delete()
     else:
         attempt.decision = Decision.NO_MATCH
         count_failure(subject.pk)
@@ -149,14 +109,16 @@ def _is_match(attempt: Attempt, score: float, comparison: Comparison) -> bool:
     return score >= attempt.threshold
 
 
-def _refuse_if_locked_out(subject: Subject) -> None:
-    if lockout := active_lockout(subject.pk):
-        seconds = math.ceil((lockout.until - timezone.now()).total_seconds())
+def _refuse_if_locked_out(subject: Subject) -> Lockout | None:
+    """Return the subject's run of failures, if they have one that lets them try."""
+    lockout = Lockout.objects.filter(subject=subject).first()
+    if lockout and (seconds := math.ceil((lockout.until - timezone.now()).total_seconds())) > 0:
         raise Refused(
             "locked_out",
             f"Too many verifications of this subject have failed. Wait {seconds} seconds, or ask "
             "staff to clear the lockout.",
         )
+    return lockout
 
 
 def _record(attempt: Attempt) -> None:

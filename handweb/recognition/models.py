@@ -61,6 +61,10 @@ class Attempt(models.Model):
     def is_pending(self) -> bool:
         return self.decision == self.Decision.PENDING
 
+    @property
+    def ranking(self) -> list["Candidate"]:
+        return list(self.candidates.all()) if self.kind == self.Kind.IDENTIFY else []
+
 
 class Candidate(models.Model):
     """One of the closest subjects in an identification."""

@@ -4,12 +4,13 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from handweb.capture.scans import abandon_scans_of
-from handweb.gallery.measuring import measure
+from handweb.gallery.measuring import measuring
 from handweb.jobs.models import Job, Queue
 from handweb.jobs.queue import stop
 from handweb.jobs.registry import handler
 from handweb.jobs.work import Work
-from handweb.recognition.decisions import ask_for_retry, compare_probe, conclude
+from handweb.recognition.comparing import Comparer
+from handweb.recognition.decisions import ask_for_retry, conclude
 from handweb.recognition.models import Attempt
 from handweb.subjects.models import Group
 
@@ -28,8 +29,9 @@ def recognise(work: Work) -> None:
     attempt = unerased.select_related("scan", "subject", "group").first()
     if attempt is None or attempt.scan is None:
         return
-    measurement = measure(attempt.scan)
-    comparison = compare_probe(attempt, measurement.stored.template) if measurement.stored else None
+    with measuring(attempt.scan) as under_way:
+        comparer, measurement = Comparer(attempt), under_way.result()
+    comparison = comparer.compare(measurement.stored.template) if measurement.stored else None
     with work.commit():
         if unerased.exists():
             measurement.save()

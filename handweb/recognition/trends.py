@@ -35,6 +35,8 @@ def note_trend(attempt: Attempt) -> None:
     subject, threshold = attempt.subject, attempt.threshold
     if subject is None or threshold is None:
         return
+    if not subject.sinking_at and (attempt.score or 0) >= threshold + SAFE_LEAD:
+        return
     # Methods agree on what a score means for strangers, but not on how high the owner gets.
     alike = subject.attempts.filter(method=attempt.method, score__gte=PLAUSIBLY_THEIRS)
     scores = alike.values_list("score", flat=True)

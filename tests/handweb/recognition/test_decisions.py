@@ -16,7 +16,7 @@ from handweb.policy.rules import change_policy
 from handweb.privacy.erasure import erase_subject
 from handweb.recognition import lockouts
 from handweb.recognition.attempts import start_identification, start_verification
-from handweb.recognition.decisions import search_threshold
+from handweb.recognition.comparing import search_threshold
 from handweb.recognition.explaining import explain_attempt, others_scores
 from handweb.recognition.models import Attempt, Lockout
 from handweb.subjects.models import Consent, Group
