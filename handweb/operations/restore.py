@@ -1,11 +1,11 @@
-"""Bringing a backup back, without bringing back anyone who has been erased since."""
+"""Bringing a backup back, without anyone who has been erased or shut out since."""
 
 import json
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from cryptography.exceptions import InvalidTag
@@ -13,8 +13,9 @@ from django.core import serializers
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import connection
+from django.db.models import Model
 
-from handweb.accounts.models import User
+from handweb.accounts.models import ApiKey, User
 from handweb.audit.log import COMMAND, record
 from handweb.errors import Refused
 from handweb.folders import write_secret
@@ -56,7 +57,10 @@ def restore(path: Path, ask_passphrase: Callable[[], str], replace: bool, say: S
     if len(site_keys) > 1:
         rewrap_under_newest_key()
     open_vault()
-    repeated = _repeat_erasures()
+    journal = serializers.deserialize("json", restore_journal().read_text(encoding="ascii"))
+    since = [entry.object for entry in journal]
+    repeated = _repeat_erasures([row for row in since if isinstance(row, Receipt)])
+    _keep_access(since)
     for name, owner in files_and_owners():
         if owner is None:
             default_storage.delete(name)
@@ -91,17 +95,17 @@ def _find_keys(manifest: dict[str, Any], ask: Callable[[], str]) -> tuple[list[b
 
 
 def _start_journal(replace: bool) -> None:
-    """Write down the site's erasures, so that they outlive its database and any crash."""
+    """Write down the site's erasures and who has access, to outlive its database and a crash."""
     if restore_journal().exists():
         return
-    receipts: list[Receipt] = []
+    rows: list[Model] = []
     if connection.introspection.table_names():
         migrate()
         if not replace and (Subject.objects.exists() or User.objects.exists()):
             message = "This site holds data, which a restore would delete. Add --replace to go on."
             raise Refused("site_exists", message)
-        receipts = list(Receipt.objects.all())
-    write_secret(restore_journal(), serializers.serialize("json", receipts))
+        rows = [*Receipt.objects.all(), *User.objects.all(), *ApiKey.objects.all()]
+    write_secret(restore_journal(), serializers.serialize("json", rows))
 
 
 def _chunks(archive: ZipFile, manifest: dict[str, Any], key: bytes) -> Iterator[bytes]:
@@ -118,13 +122,23 @@ def _replace_files(archive: ZipFile) -> None:
             default_storage.save(name, File(file))
 
 
-def _repeat_erasures() -> int:
+def _repeat_erasures(receipts: list[Receipt]) -> int:
     repeated = 0
-    for kept in serializers.deserialize("json", restore_journal().read_text(encoding="ascii")):
-        receipt = cast(Receipt, kept.object)
+    for receipt in receipts:
         if subject := Subject.objects.filter(pk=receipt.subject).first():
             erase_subject(subject, COMMAND, Receipt.Reason(receipt.reason))
             repeated += 1
         # The first receipt may be in someone's hands, and an older backup may be restored later.
-        kept.save()
+        receipt.save_base(raw=True)
     return repeated
+
+
+def _keep_access(rows: list[Model]) -> None:
+    """A leaked key, an old password or a former colleague must not get in again."""
+    for row in rows:
+        if isinstance(row, ApiKey) and row.revoked_at:
+            ApiKey.objects.filter(hash=row.hash).update(revoked_at=row.revoked_at)
+        elif isinstance(row, User):
+            User.objects.filter(username=row.username).update(
+                password=row.password, role=row.role, is_active=row.is_active
+            )

@@ -94,6 +94,23 @@ def test_over_the_old_site_erasures_are_repeated_even_after_a_rotation(old, tmp_
         assert assert_whole(site, old.api.key) == ["A", "NEW"]
 
 
+def test_a_restore_lets_nobody_in_who_has_been_shut_out_since(tmp_path):
+    site = LiveSite(tmp_path, **PASSPHRASE)
+    site.run("apikey", "leaked", "--role", "device")
+    site.shell("User.objects.create_user('leaver', password='old', role='admin')")
+    site.run("backup", tmp_path / "before.zip")
+    site.shell(
+        "ApiKey.objects.update(revoked_at='2027-01-01 00:00Z');"
+        "User.objects.update(password='new', role='auditor', is_active=False)"
+    )
+    site.run("restore", tmp_path / "before.zip", "--replace")
+    access = site.shell(
+        "print(ApiKey.objects.get().revoked_at.year,"
+        "*User.objects.values_list('password', 'role', 'is_active').get())"
+    )
+    assert access == "2027 new auditor False"
+
+
 @pytest.mark.needs("postgresql", "redis")
 def test_a_backup_moves_a_site_to_postgresql_and_back(old, tmp_path):
     site = ComposeSite(tmp_path / "postgres", **PASSPHRASE)
