@@ -6,6 +6,7 @@ from typing import Any, cast
 from django.http import Http404
 from django.urls import URLPattern, URLResolver
 from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
 from rest_framework.generics import get_object_or_404
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
@@ -46,14 +47,28 @@ class Calls(GenericViewSet):
     def actor(self) -> str:
         return self.key.actor
 
-    def valid(self, serializer: type[serializers.Serializer], **options: Any) -> dict[str, Any]:
-        """The request's data, as the serializer reads it."""
+    def valid(
+        self, serializer: type[serializers.Serializer], strict: bool = False, **options: Any
+    ) -> dict[str, Any]:
+        """The request's data, as the serializer reads it.
+
+        A change, or a `strict` call, refuses a field that it doesn't know. Ignoring a misspelt one
+        would look like success.
+        """
         given = serializer(data=self.request.data, context=self.get_serializer_context(), **options)
         given.is_valid(raise_exception=True)
+        unknown = [*(set(self.request.data) - set(given.fields)), *self.request.query_params]
+        if unknown and (strict or given.partial):
+            message = f"This call takes only {', '.join(given.fields)}, in its body."
+            raise ValidationError(dict.fromkeys(sorted(unknown), message), "unknown_field")
         return given.validated_data
 
     def answer(self, instance: object, status: int = HTTPStatus.OK, **options: Any) -> Response:
         return Response(self.get_serializer(instance).data, status, **options)
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # A client that asks for a download's own type would otherwise get 406.
+        return super().perform_content_negotiation(request, force=True)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -65,8 +80,8 @@ class Calls(GenericViewSet):
 
     def handle_exception(self, error: Exception) -> Response:
         if isinstance(error, AlreadyAnswered):
-            status, data, location = cast(Answer, error.args[0])
-            return Response(data, status, headers={"Location": location} if location else None)
+            status, data, headers = cast(Answer, error.args[0])
+            return Response(data, status, headers=headers)
         if call := self._call:
             self._call = None
             call.release()
@@ -75,10 +90,11 @@ class Calls(GenericViewSet):
     def finalize_response(
         self, request: Request, response: Any, *args: Any, **kwargs: Any
     ) -> Response:
-        if self._call and isinstance(response, Response):
-            self._call.remember(response.status_code, response.data, response.get("Location"))
+        unusable = response.status_code == HTTPStatus.UNPROCESSABLE_ENTITY
+        if self._call and isinstance(response, Response) and not unusable:
+            self._call.remember(response.status_code, response.data, dict(response.headers))
         elif self._call:
-            self._call.release()  # A download, which can simply be made again.
+            self._call.release()  # A download, or images that enrolled nothing.
         return super().finalize_response(request, response, *args, **kwargs)
 
 

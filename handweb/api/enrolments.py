@@ -15,7 +15,14 @@ from rest_framework.response import Response
 
 from handweb.accounts.roles import Action
 from handweb.api.base import WAIT_SECONDS, Calls, routes, subject_with
-from handweb.api.fields import OriginSerializer, as_upload, code_field, dpi_field, image_field
+from handweb.api.fields import (
+    OriginSerializer,
+    as_upload,
+    code_field,
+    code_filter,
+    dpi_field,
+    image_field,
+)
 from handweb.capture.scans import watch
 from handweb.enrolment import admission, sessions
 from handweb.enrolment.models import Conflict, Enrolment, Take
@@ -132,7 +139,7 @@ def answer_when_finished(request: Request, enrolment: Enrolment) -> Response:
 
 
 class EnrolmentFilter(filters.FilterSet):
-    subject = filters.CharFilter("subject__code")
+    subject = code_filter()
 
     class Meta:
         model = Enrolment

@@ -48,6 +48,8 @@ def _translated(error: Exception) -> Exception:
             return exceptions.NotFound("There is no such thing here, or it has been erased.")
         case django.RequestDataTooBig() | django.TooManyFilesSent() | django.TooManyFieldsSent():
             return exceptions.ParseError("The request holds too many fields, or too much text.")
+        case RecursionError():
+            return exceptions.ParseError("The request is nested too deeply.")
     return error
 
 

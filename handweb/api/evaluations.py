@@ -19,9 +19,10 @@ from handweb.downloads import content_type
 from handweb.evaluations import operations_layout, reports, runs
 from handweb.evaluations.models import Evaluation, OperationsReport
 from handweb.evaluations.operations import report_operations
-from handweb.evaluations.sources import GALLERY
+from handweb.evaluations.sources import GALLERY, sources
 
 KIND = f"(?P<kind>{'|'.join(reports.EXPORTS)})"
+NAMES = {200: {"type": "object", "additionalProperties": {"type": "string"}}}
 exported = extend_schema(
     parameters=[OpenApiParameter("kind", str, OpenApiParameter.PATH, enum=list(reports.EXPORTS))],
     responses={
@@ -94,6 +95,12 @@ class Evaluations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
         proposal = runs.propose(**self.valid(NewEvaluationSerializer))
         return self._started(runs.start(proposal, self.actor))
 
+    @extend_schema(responses=NAMES)
+    @action(["GET"], detail=False)
+    def sources(self, request: Request) -> Response:
+        """Each `source` that can be evaluated, with its name."""
+        return Response({key: source.name for key, source in sources().items()})
+
     @extend_schema(request=NewEvaluationSerializer, responses=ProposalSerializer)
     @action(["POST"], detail=False)
     def preview(self, request: Request) -> Response:
@@ -120,7 +127,7 @@ class Evaluations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
         """The report, or as `csv` every score."""
         return reports.download(self.get_object(), kind, self.actor)
 
-    @extend_schema(responses={200: {"type": "object", "additionalProperties": {"type": "string"}}})
+    @extend_schema(responses=NAMES)
     @action(["GET"], detail=True)
     def names(self, request: Request, pk: str) -> Response:
         """The subject or file behind each pseudonym, unless it has been erased."""

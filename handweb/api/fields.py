@@ -2,13 +2,14 @@
 
 from typing import Any
 
+import django_filters as filters
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from biometrics.reading import MAX_DPI, MIN_DPI
 from handweb.capture.intake import Origin, Upload
 from handweb.capture.models import Station
-from handweb.subjects.models import Group
+from handweb.subjects.models import Group, Subject
 
 
 @extend_schema_field(str)
@@ -27,6 +28,13 @@ def group_field(**options: Any) -> Any:
 def code_field(source: str = "subject", **options: Any) -> serializers.CharField:
     """A subject, as the API names them."""
     return serializers.CharField(source=f"{source}.code", read_only=True, **options)
+
+
+def code_filter() -> filters.CharFilter:
+    """Rows of the subject with a code, in any case."""
+    return filters.CharFilter(
+        method=lambda rows, _, code: rows.filter(subject__in=Subject.objects.with_code(code))
+    )
 
 
 def dpi_field() -> serializers.FloatField:

@@ -25,8 +25,8 @@ REMEMBERED_FOR = timedelta(days=1)
 # No call runs this long, so its process must have died.
 GIVEN_UP_AFTER = timedelta(minutes=2)
 
-Answer = tuple[int, Any, str | None]
-"""Status, data and Location."""
+Answer = tuple[int, Any, dict[str, str]]
+"""Status, data and headers."""
 
 
 class IdempotentCall:
@@ -54,11 +54,11 @@ class IdempotentCall:
         if not earlier.sealed_answer:
             message = "This request was carried out, but its subject has since been erased."
             raise Refused("erased", message, HTTPStatus.GONE)
-        data, location = json.loads(cipher.decrypt(self._key, earlier.sealed_answer))
-        return earlier.status, data, location
+        data, headers = json.loads(cipher.decrypt(self._key, earlier.sealed_answer))
+        return earlier.status, data, headers
 
-    def remember(self, status: int, data: Any, location: str | None) -> None:
-        answer = json.dumps([data, location], cls=DjangoJSONEncoder).encode()
+    def remember(self, status: int, data: Any, headers: dict[str, str]) -> None:
+        answer = json.dumps([data, headers], cls=DjangoJSONEncoder).encode()
         with exclusive():
             self._row.update(status=status, sealed_answer=cipher.encrypt(self._key, answer))
             self._row.get().subjects.set(Subject.objects.filter(code__in=set(_codes_in(data))))

@@ -6,16 +6,19 @@ from django.db.models import Prefetch, QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
+from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handweb.accounts.roles import Action
 from handweb.api.base import WAIT_SECONDS, Calls, routes, subject_with
-from handweb.api.fields import OriginSerializer, code_field, group_field
+from handweb.api.fields import OriginSerializer, code_field, code_filter, group_field
 from handweb.capture.scans import watch
+from handweb.errors import Refused
 from handweb.jobs.queue import wait_for
 from handweb.recognition.attempts import start_identification, start_verification
+from handweb.recognition.explaining import explain_attempt
 from handweb.recognition.models import Attempt, Candidate
 
 
@@ -24,7 +27,7 @@ class DecisionSerializer(serializers.ModelSerializer):
 
     subject = code_field(allow_null=True)
     problem = serializers.SerializerMethodField()
-    message = serializers.CharField(source="advice", read_only=True)
+    message = serializers.SerializerMethodField()
 
     class Meta:
         model = Attempt
@@ -32,6 +35,10 @@ class DecisionSerializer(serializers.ModelSerializer):
 
     def get_problem(self, attempt: Attempt) -> str | None:
         return attempt.problem or None
+
+    def get_message(self, attempt: Attempt) -> str:
+        # Why a hand was rejected may tell how close it came.
+        return attempt.advice if attempt.problem else ""
 
 
 class CandidateSerializer(serializers.ModelSerializer):
@@ -45,13 +52,30 @@ class CandidateSerializer(serializers.ModelSerializer):
 class AttemptSerializer(DecisionSerializer):
     """A `device` key gets none of the fields from `score` on."""
 
+    message = serializers.CharField(source="advice", read_only=True)  # type: ignore[assignment]
     candidates = CandidateSerializer(source="ranking", many=True, required=False)
+    station = serializers.CharField(required=False, allow_null=True)
+    group = serializers.CharField(required=False, allow_null=True, help_text="That was searched.")
 
     class Meta:
         model = Attempt
         _scored = ["score", "threshold", "method", "model_version", "gallery_size", "scan"]
-        fields = [*DecisionSerializer.Meta.fields, *_scored, "candidates", "created_at"]
+        _scored += ["source", "created_at"]
+        fields = [*DecisionSerializer.Meta.fields, *_scored, "candidates", "station", "group"]
         extra_kwargs = {name: {"required": False} for name in _scored}
+
+
+class PartSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    evidence = serializers.FloatField(help_text="Above 0 speaks for a match, below 0 against.")
+    quality = serializers.FloatField(help_text="From 0 to 1: how well it could be read.")
+
+
+class EvidenceSerializer(serializers.Serializer):
+    subject = code_field("sample.hand.subject")
+    scan = serializers.UUIDField(source="sample.scan_id", help_text="The closest enrolled one.")
+    score = serializers.FloatField(source="explanation.score")
+    parts = PartSerializer(source="explanation.parts", many=True)
 
 
 class VerifySerializer(OriginSerializer):
@@ -63,9 +87,9 @@ class IdentifySerializer(OriginSerializer):
 
 
 class AttemptCalls(Calls):
-    requires = {"*": Action.RECOGNISE, "list": Action.SEE_SCORES}
+    requires = {"*": Action.RECOGNISE, "list": Action.SEE_SCORES, "evidence": Action.SEE_SCORES}
     parser_classes = [MultiPartParser]
-    queryset = Attempt.objects.select_related("subject").prefetch_related(
+    queryset = Attempt.objects.select_related("subject", "station", "group").prefetch_related(
         Prefetch("candidates", Candidate.objects.select_related("subject"))
     )
 
@@ -87,7 +111,7 @@ DECIDED = {200: AttemptSerializer, 202: AttemptSerializer}
 
 
 class Verify(AttemptCalls):
-    queryset = Attempt.objects.select_related("subject")
+    queryset = Attempt.objects.select_related("subject", "station")
 
     @extend_schema(request=VerifySerializer, responses=DECIDED)
     def create(self, request: Request) -> Response:
@@ -101,12 +125,12 @@ class Identify(AttemptCalls):
     @extend_schema(request=IdentifySerializer, responses=DECIDED)
     def create(self, request: Request) -> Response:
         """Whose hand is this? `match` with a `subject`, `unknown`, or `retry` with a `problem`."""
-        given = self.valid(IdentifySerializer)
+        given = self.valid(IdentifySerializer, strict=True)  # A lost `group` would search everyone.
         return self.answer_when_decided(start_identification(actor=self.actor, **given))
 
 
 class AttemptFilter(filters.FilterSet):
-    subject = filters.CharFilter("subject__code")
+    subject = code_filter()
     station = filters.CharFilter("station__name")
     since = filters.IsoDateTimeFilter("created_at", "gte")
     before = filters.IsoDateTimeFilter("created_at", "lt")
@@ -130,6 +154,14 @@ class Attempts(mixins.ListModelMixin, AttemptCalls):
         if attempt.is_pending and attempt.scan:
             watch(attempt.scan)
         return self.answer(attempt)
+
+    @extend_schema(responses=EvidenceSerializer)
+    @action(["GET"], detail=True)
+    def evidence(self, request: Request, pk: str) -> Response:
+        """What speaks for and against the claimed or closest subject, as they are enrolled now."""
+        if evidence := explain_attempt(self.get_object()):
+            return Response(EvidenceSerializer(evidence).data)
+        raise Refused("no_evidence", "The scan was refused or deleted, or nobody was close to it.")
 
 
 urlpatterns = routes(verify=Verify, identify=Identify, attempts=Attempts)

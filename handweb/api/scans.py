@@ -9,6 +9,9 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from biometrics.extraction import EXTRACTOR_VERSION
+from biometrics.matching import crease_picture
+from biometrics.reading import lossless_png
 from handweb.accounts.roles import Action
 from handweb.api.base import Calls, routes
 from handweb.api.fields import code_field
@@ -42,13 +45,25 @@ class Scans(mixins.RetrieveModelMixin, Calls):
         """The picture, at the size at which it was measured."""
         return HttpResponse(view_image(self.get_object(), self.actor), "image/jpeg")
 
+    @extend_schema(responses={(200, "image/png"): OpenApiTypes.BINARY})
+    @action(["GET"], detail=True)
+    def original(self, request: Request, pk: str) -> HttpResponse:
+        """A measured scan's pixels at full size, without loss or metadata."""
+        scan = self._viewed("scan.png", scan__has_image=True).scan
+        return HttpResponse(lossless_png(scan.read_file("original")), "image/png")
+
+    @extend_schema(responses={(200, "image/png"): OpenApiTypes.BINARY})
+    @action(["GET"], detail=True)
+    def creases(self, request: Request, pk: str) -> HttpResponse:
+        """The creases that its template holds."""
+        stored = self._viewed("creases", version=EXTRACTOR_VERSION)
+        return HttpResponse(crease_picture(stored.template), "image/png")
+
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(["GET"], detail=True)
     def outline(self, request: Request, pk: str) -> Response:
         """Contour, chain code, landmarks and measurements, as `handweb inspect` gives them."""
-        stored = get_object_or_404(StoredTemplate, scan=(scan := self.get_object()))
-        record_view(scan, self.actor, "outline")
-        return Response(stored.outline)
+        return Response(self._viewed("outline").outline)
 
     @extend_schema(request=None)
     @action(["POST"], detail=True)
@@ -62,6 +77,11 @@ class Scans(mixins.RetrieveModelMixin, Calls):
         """Drop a bad sample from its enrolled hand."""
         drop_sample(get_object_or_404(Sample, scan=self.get_object()), self.actor)
         return Response(status=HTTPStatus.NO_CONTENT)
+
+    def _viewed(self, shown: str, **conditions: object) -> StoredTemplate:
+        stored = get_object_or_404(StoredTemplate, scan=self.get_object(), **conditions)
+        record_view(stored.scan, self.actor, shown)
+        return stored
 
 
 urlpatterns = routes(scans=Scans)

@@ -35,7 +35,7 @@ class StationSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Station
-        read_only_fields = ["id", "kind", "model", "seen_at", "checked_at"]
+        read_only_fields = ["id", "kind", "model", "seen_at", "checked_at", "check_scan"]
         fields = [
             *["name", "enabled", "device", "dpi", "options", "is_online", "check_result"],
             *read_only_fields,

@@ -1,5 +1,7 @@
+from datetime import datetime
 from http import HTTPStatus
 
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -15,6 +17,7 @@ from handweb.enrolment.sessions import enrol_uploads
 from handweb.gallery.models import EnrolledHand, Sample
 from handweb.operations.subject_list import SubjectFilter
 from handweb.privacy.erasure import erase_subject
+from handweb.recognition.explaining import others_scores
 from handweb.recognition.lockouts import clear_lockout
 from handweb.subjects.consent import record_consent
 from handweb.subjects.models import Consent, Subject
@@ -56,19 +59,25 @@ class NewSubjectSerializer(serializers.ModelSerializer):
 class SubjectSerializer(NewSubjectSerializer):
     hands = HandSerializer(many=True, read_only=True)
     consent_expires_at = serializers.SerializerMethodField()
+    locked_out_until = serializers.SerializerMethodField()
 
     class Meta:
         model = Subject
         read_only_fields = ["id", "synthetic", "created_at", "last_used_at"]
         fields = [
             *NewSubjectSerializer.Meta.fields,
-            *["status", "status_reason", "threshold", "consent_expires_at", "hands"],
+            *["status", "status_reason", "threshold", "locked_out_until"],
+            *["consent_expires_at", "hands"],
             *read_only_fields,
         ]
 
     def get_consent_expires_at(self, subject: Subject) -> str | None:
         ends = [consent.expires_at for consent in subject.consents.all()]
         return serializers.DateTimeField().to_representation(max(ends)) if ends else None
+
+    def get_locked_out_until(self, subject: Subject) -> datetime | None:
+        locked = hasattr(subject, "lockout") and subject.lockout.until > timezone.now()
+        return subject.lockout.until if locked else None
 
 
 class ConsentSerializer(serializers.ModelSerializer):
@@ -86,6 +95,7 @@ class Subjects(mixins.ListModelMixin, mixins.RetrieveModelMixin, SubjectCalls):
         "list": Action.VIEW_SUBJECTS,
         "retrieve": Action.VIEW_SUBJECTS,
         "consents": Action.VIEW_SUBJECTS,
+        "others_scores": Action.SEE_SCORES,
         "create": Action.ENROL,
         "consent": Action.ENROL,
         "enrol": Action.ENROL,
@@ -95,7 +105,9 @@ class Subjects(mixins.ListModelMixin, mixins.RetrieveModelMixin, SubjectCalls):
     }
     serializer_class = SubjectSerializer
     filterset_class = SubjectFilter
-    queryset = Subject.objects.prefetch_related("groups", "consents", "hands__samples")
+    queryset = Subject.objects.select_related("lockout").prefetch_related(
+        "groups", "consents", "hands__samples"
+    )
 
     @extend_schema(request=NewSubjectSerializer, responses={201: SubjectSerializer})
     def create(self, request: Request) -> Response:
@@ -140,6 +152,12 @@ class Subjects(mixins.ListModelMixin, mixins.RetrieveModelMixin, SubjectCalls):
         """
         subject, given = self.get_object(), self.valid(UploadsSerializer)
         return answer_when_finished(request, enrol_uploads(subject, actor=self.actor, **given))
+
+    @extend_schema(responses={200: {"type": "array", "items": {"type": "number"}}})
+    @action(["GET"], detail=True, url_path="others-scores")
+    def others_scores(self, request: Request, code: str) -> Response:
+        """What the latest other people's hands score when they claim to be this subject."""
+        return Response(others_scores(self.get_object()))
 
     @extend_schema(request=None, responses={204: None})
     @action(["POST"], detail=True, url_path="clear-lockout")

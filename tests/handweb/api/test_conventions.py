@@ -9,6 +9,7 @@ from handweb.subjects.models import Subject
 from tests.site import ACTOR, hand_file
 
 SUBJECTS = "/api/v1/subjects/"
+JSON = "application/json"
 
 
 @pytest.mark.parametrize(
@@ -19,8 +20,11 @@ SUBJECTS = "/api/v1/subjects/"
         ("get", f"{SUBJECTS}a%00b/", {}, 400, "invalid"),
         ("get", "/api/v1/attempts/not-an-id/", {}, 404, "not_found"),
         ("get", "/api/v1/attempts/?since=yesterday", {}, 400, "invalid"),
+        ("get", "/api/v1/evaluations/?cursor=cD1hYmM=", {}, 404, "not_found"),
+        ("patch", f"{SUBJECTS}TAKEN/", {"data": {"suspended": True}}, 400, "invalid"),
+        ("post", SUBJECTS, {"data": "[" * 10**5, "content_type": JSON}, 400, "parse_error"),
         ("put", SUBJECTS, {}, 405, "method_not_allowed"),
-        ("post", SUBJECTS, {"data": "{", "content_type": "application/json"}, 400, "parse_error"),
+        ("post", SUBJECTS, {"data": "{", "content_type": JSON}, 400, "parse_error"),
         ("post", SUBJECTS, {"data": [], "format": "json"}, 400, "invalid"),
         ("post", SUBJECTS, {"data": {"code": "a/b"}}, 400, "invalid"),
         ("post", SUBJECTS, {"data": {"code": "taken"}}, 409, "code_taken"),
@@ -41,6 +45,18 @@ def test_every_error_has_one_shape(api, new_subject, method, address, options, s
 def test_a_senseless_resolution_is_refused(api, dpi):
     answer = api().post("/api/v1/identify/", {"image": hand_file(1, 0), "dpi": dpi})
     assert answer.status_code == 400
+
+
+@pytest.mark.parametrize(("query", "data"), [("", {"groups": "Staff"}), ("?group=Staff", {})])
+def test_a_misplaced_group_does_not_widen_a_search_to_everyone(api, query, data):
+    answer = api().post(f"/api/v1/identify/{query}", {"image": hand_file(1, 0), **data})
+    assert answer.json()["details"][0]["problem"] == "unknown_field"
+    assert not Attempt.objects.exists()
+
+
+def test_a_download_can_be_asked_for_by_its_own_type(api):
+    answer = api().get("/api/v1/audit/export/", headers={"Accept": "text/csv"})
+    assert (answer.status_code, answer["Content-Type"]) == (200, "text/csv")
 
 
 def test_a_revoked_key_is_nobody(api):
@@ -92,12 +108,22 @@ def test_a_refused_call_does_not_use_up_its_key(api, new_subject):
     assert client.post(f"{SUBJECTS}A/consent/", **call).status_code == 201
 
 
+def test_refused_images_do_not_use_up_their_key(api, new_subject):
+    new_subject("A")
+    client = api()
+    for spread, status in ((0, 422), (1, 201)):
+        images = {"images": [hand_file(1, n, spread=spread) for n in range(3)]}
+        answer = client.post(f"{SUBJECTS}A/enrol/", images, headers={"Idempotency-Key": "1"})
+        assert answer.status_code == status
+
+
 def test_a_late_retry_neither_shows_nor_brings_back_an_erased_subject(api):
     client = api()
     call = {"data": {"code": "A", "last_name": "Oak"}, "headers": {"Idempotency-Key": "1"}}
     client.post(SUBJECTS, **call)
     erasure = {"headers": {"Idempotency-Key": "2"}}
-    assert [client.delete(f"{SUBJECTS}A/", **erasure).status_code for _ in "12"] == [204, 204]
+    first, again = (client.delete(f"{SUBJECTS}A/", **erasure) for _ in "12")
+    assert (again.status_code, again["Erasure-Receipt"]) == (204, first["Erasure-Receipt"])
     assert client.post(SUBJECTS, **call).status_code == 410
     assert not Subject.objects.exists()
     assert RememberedCall.objects.filter(status=201, sealed_answer=b"").exists()

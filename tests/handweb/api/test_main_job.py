@@ -116,6 +116,28 @@ def test_a_device_gets_decisions_alone_and_only_its_own(api, enrol):
     assert api("device").get(answer["Location"]).status_code == 404
     assert device.get("/api/v1/attempts/").status_code == 403
 
+    other = device.post("/api/v1/verify/", {"subject": "A", "image": hand_file(1, 11, side="left")})
+    assert (other.json()["decision"], other.json()["message"]) == ("no_match", "")
+    assert "only the other is enrolled" in api().get(other["Location"]).json()["message"]
+
+
+def test_staff_can_see_why_a_hand_was_rejected(api, enrol):
+    enrolled = {str(scan.pk) for scan in enrol(1, code="A").scans.all()}
+    enrol(2)
+    client = api("operator")
+    for placement in range(10, 15):
+        data = {"subject": "A", "image": hand_file(2, placement)}
+        attempt = client.post("/api/v1/verify/", data)
+    evidence = client.get(f"{attempt['Location']}evidence/").json()
+    assert evidence["score"] == pytest.approx(attempt.json()["score"], abs=0.01)
+    assert evidence["scan"] in enrolled
+    assert any(part["evidence"] < 0 for part in evidence["parts"])
+    assert len(client.get("/api/v1/attempts/?subject=a").json()["results"]) == 5
+    [others] = client.get("/api/v1/subjects/A/others-scores/").json()
+    assert others < attempt.json()["threshold"]
+    subjects = client.get("/api/v1/subjects/").json()["results"]
+    assert [bool(subject["locked_out_until"]) for subject in subjects] == [True, False]
+
 
 def test_a_slow_job_answers_202_with_its_address(api, enrol, request, monkeypatch):
     enrol(1, code="A")
@@ -143,6 +165,8 @@ def test_an_enrolment_can_take_its_scans_one_by_one(api, new_subject):
 
     scan = f"/api/v1/scans/{takes[1]['scan']}/"
     assert client.get(f"{scan}image/").content.startswith(b"\xff\xd8")
+    for picture in ("original", "creases"):
+        assert client.get(f"{scan}{picture}/").content.startswith(b"\x89PNG")
     assert len(client.get(f"{scan}outline/").json()["tips"]) == 5
 
 

@@ -36,6 +36,7 @@ def test_a_study_is_planned_collected_corrected_and_exported(api, new_subject):
         ("A", "visit 2, scan 1 of 3"),
     ]
 
+    assert "Spring" in api("auditor").get(f"{API}evaluations/sources/").data.values()
     assert operator.get(f"{study}export/").status_code == 403
     names = zipfile.ZipFile(io.BytesIO(admin.get(f"{study}export/").getvalue())).namelist()
     assert sum(name.endswith(".png") for name in names) == 4
