@@ -87,6 +87,11 @@ def cautions(data: Data, settings: Settings) -> Iterator[str]:
     if data["images_with_scale"] < data["usable_images"]:
         unscaled = data["usable_images"] - data["images_with_scale"]
         yield f"{unscaled:,} images have no stated resolution, so the hand's size was not used."
+    if settings.as_deployed and set(settings.methods) - set(MATCHERS):
+        yield (
+            "The classifier is trained afresh in each round. The live one knows only the site's "
+            "subjects, and has learned the very scans on which they would be tested."
+        )
     if set(settings.methods) & set(MATCHERS) and not data["synthetic_images"]:
         yield (
             "The matchers' figures hold only for people who were not used to fit or calibrate "

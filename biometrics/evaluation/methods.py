@@ -14,7 +14,14 @@ from biometrics.evaluation.metrics import threshold_for_fmr
 from biometrics.evaluation.population import Population
 from biometrics.evaluation.protocols import Round
 from biometrics.evaluation.settings import Settings, method_titles
-from biometrics.matching import MATCHERS, Matcher, Parameters, best_of, identification_threshold
+from biometrics.matching import (
+    DEFAULT_THRESHOLD,
+    MATCHERS,
+    Matcher,
+    Parameters,
+    best_of,
+    identification_threshold,
+)
 
 # The papers' methods have no calibrated scale. Their thresholds aim at this rate of false matches,
 # and of strangers identified, which small training sets can just resolve.
@@ -31,7 +38,8 @@ class Scores:
     """Probes × gallery, NaN where a comparison can't be made."""
     thresholds: NDArray[np.float32]
     """For verifying each enrolled hand."""
-    search_threshold: float
+    search_thresholds: NDArray[np.float32]
+    """For naming each of them in a search."""
 
 
 @dataclass
@@ -88,9 +96,14 @@ class Calibrated:
         for column, references in enumerate(of.gallery.values()):
             table[usable, column] = best_of(against_all[:, population.row[references]])
         subjects = [population.subjects[person] for person in population.owner[list(of.gallery)]]
-        thresholds = [self.personal_thresholds.get(name, self.threshold) for name in subjects]
-        search = identification_threshold(len(of.gallery), self.threshold)
-        return Scores(table, np.array(thresholds, np.float32), search)
+        personal = [self.personal_thresholds.get(name) for name in subjects]
+        # As on a site, where a search's threshold can be raised and never lowered.
+        search = identification_threshold(len(of.gallery), max(self.threshold, DEFAULT_THRESHOLD))
+        return Scores(
+            table,
+            np.array([own or self.threshold for own in personal], np.float32),
+            np.array([max(own or 0, search) for own in personal], np.float32),
+        )
 
 
 @dataclass
@@ -121,8 +134,8 @@ class Trained:
             table[tested] = self._similarity(
                 references, of.probes[tested].tolist(), within(progress, 0, 0.5)
             )
-        threshold, search_threshold = self._thresholds(references, within(progress, 0.5, 1))
-        return Scores(table, np.full(len(references), threshold, np.float32), search_threshold)
+        both = self._thresholds(references, within(progress, 0.5, 1))
+        return Scores(table, *(np.full(len(references), each, np.float32) for each in both))
 
     def _thresholds(self, references: list[list[int]], progress: Progress) -> tuple[float, float]:
         """From the gallery alone: a second model is trained without each hand's last reference.

@@ -123,7 +123,7 @@ def _searches(population: Population, of: Round, scores: Scores) -> NDArray[np.v
     made["probe"] = of.probes[whole]
     made["rank"] = np.where(own.any(axis=1), ranks(table, own.argmax(axis=1)), 0)
     made["gallery_size"] = len(of.gallery)
-    made["answered"] = table.max(axis=1) >= scores.search_threshold
+    made["answered"] = table.max(axis=1) >= scores.search_thresholds[table.argmax(axis=1)]
     return made
 
 

@@ -27,7 +27,6 @@ MAX_MARKS_MM2 = 100
 class GlassCheck:
     background: int
     """The median level, from 0 to 255."""
-    lit_share: float
     marks_mm2: int
     advice: dict[str, str]
     """By finding: "lid_closed", "stray_light" or "dirty_glass". Empty when all is well."""
@@ -61,7 +60,7 @@ def check_glass(pixels: NDArray[np.uint8], dpi: float) -> GlassCheck:
             f"The glass is dirty, most of all {_where(marks)}. Wipe it with a lint-free cloth "
             "and glass cleaner."
         )
-    return GlassCheck(background, round(float(lit.mean()), 3), marks_mm2, advice)
+    return GlassCheck(background, marks_mm2, advice)
 
 
 def _where(mask: NDArray[np.bool_]) -> str:

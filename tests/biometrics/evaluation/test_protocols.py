@@ -68,7 +68,7 @@ def test_test_images_and_strangers_reach_neither_training_nor_the_threshold(name
     assert not np.array_equal(before.table[1:], after.table[1:])
     assert np.array_equal(before.table[0], after.table[0])
     assert np.array_equal(before.thresholds, after.thresholds)
-    assert before.search_threshold == after.search_threshold
+    assert np.array_equal(before.search_thresholds, after.search_thresholds)
 
 
 def test_weighted_distances_keep_their_scale_when_hands_have_two_references():

@@ -47,6 +47,15 @@ def test_a_score_is_the_one_that_verification_gives():
     assert float(row["score"]) == pytest.approx(expected, rel=1e-4)
 
 
+def test_a_search_is_made_stricter_by_a_threshold_and_never_laxer():
+    report, _ = run(samples(), threshold=0)
+    assert report["methods"][0]["fpir"]["counts"] == [{"count": 0, "of": 24}]
+    assert report["methods"][0]["fnir"]["counts"] == [{"count": 0, "of": 6}]
+    everything = corpus(samples()), Settings(("fused",)), Parameters.shipped(), len
+    report = evaluate(*everything, personal_thresholds={"P0": 10_000})
+    assert report["methods"][0]["fnir"]["counts"] == [{"count": 1, "of": 6}]
+
+
 def test_a_refusal_counts_in_frr_and_far_but_not_in_fnmr_or_fmr():
     report, _ = run([*samples(), refused("P0"), refused("P9")], threshold=0)
     method, data = report["methods"][0], report["data"]
