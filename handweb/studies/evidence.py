@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 
 from biometrics.evaluation.collection import Event, tally
 from biometrics.extraction import EXTRACTOR_VERSION
@@ -21,9 +21,11 @@ class Happening(NamedTuple):
 
 def consenting(study: Study, shared_only: bool = False) -> QuerySet[Participant]:
     """Participants with a current consent; with `shared_only`, whose latest one allows export."""
-    latest = Consent.objects.valid().filter(subject=OuterRef("subject")).values("allows_export")
-    allowed = [True] if shared_only else [True, False]
-    return study.participants.alias(shares=Subquery(latest[:1])).filter(shares__in=allowed)
+    consents = Consent.objects.filter(subject=OuterRef("subject"))
+    roster = study.participants.filter(Exists(consents.valid()))
+    # Lapsed or not: a later no isn't undone by an earlier yes that happens to last longer.
+    latest = consents.values("allows_export")[:1]
+    return roster.alias(shares=Subquery(latest)).filter(shares=True) if shared_only else roster
 
 
 def evidence(study: Study, shared_only: bool = False) -> Evidence:

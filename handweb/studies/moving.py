@@ -17,6 +17,7 @@ from handweb.gallery.models import EnrolledHand, Sample, UsedImage
 from handweb.studies.models import Move, Participant, Sitting
 from handweb.studies.worklist import open_sitting
 from handweb.training.deciding import current_decider
+from handweb.training.selection import note_true_owner
 
 
 def move_scans(scans: Collection[UUID], to: Participant, visit: int, actor: str) -> Enrolment:
@@ -59,6 +60,7 @@ def _refile(sample: Sample, sitting: Sitting, judge: Judge, actor: str) -> None:
     )
     judge.keep(new, scan.measured)
     new.save()
+    note_true_owner(scan.pk, sample.hand, enrolment.subject_id)
     Move.objects.create(take_id=old.pk, to=sitting, actor=actor)
     record(
         actor, "scan.moved", owner, scan=scan.pk, to=enrolment.subject_id, study=sitting.study_id

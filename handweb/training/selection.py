@@ -59,6 +59,18 @@ def choose_calibration_people(members: Sequence[Member], seed: int) -> None:
         member.calibrated = member.subject_id in chosen and len(chosen) >= FEWEST_TO_CALIBRATE
 
 
+def note_true_owner(scan: UUID, filed_under: EnrolledHand, owner: UUID) -> None:
+    """List the owner of a misfiled scan in each version that learned it, for their erasure."""
+    for member in Member.objects.filter(subject=filed_under.subject_id, side=filed_under.side):
+        if str(scan) in member.scans:
+            Member.objects.get_or_create(
+                version_id=member.version_id,
+                subject_id=owner,
+                side=member.side,
+                defaults={"scans": [], "calibrated": member.calibrated},
+            )
+
+
 def checksum(members: Sequence[Member]) -> str:
     return hashlib.sha256(" ".join(scan for m in members for scan in m.scans).encode()).hexdigest()
 

@@ -25,10 +25,6 @@ def parameters_of(version: ModelVersion | None) -> Parameters:
     return version.parameters() if version else Parameters.shipped()
 
 
-def live_parameters() -> Parameters:
-    return parameters_of(live_version())
-
-
 def numbered(number: int | None) -> ModelVersion | None:
     if number is None:
         return None

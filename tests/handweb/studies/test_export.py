@@ -98,7 +98,11 @@ def test_someone_who_is_erased_during_the_download_is_left_out():
 def test_with_nobody_sharing_there_is_no_export():
     study, [place] = plan(people=1)
     visit(place)
-    record_consent(place.subject, "the subject", ACTOR)
+    refusal = record_consent(place.subject, "the subject", ACTOR)
+    with pytest.raises(Refused, match="nothing to export"):
+        export_study(study, ACTOR)
+    refusal.expires_at = refusal.signed_at  # The earlier yes outlasts it.
+    refusal.save()
     with pytest.raises(Refused, match="nothing to export"):
         export_study(study, ACTOR)
 
@@ -117,7 +121,7 @@ def test_evaluating_the_export_gives_the_sites_figures(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_study_goes_from_capture_to_the_papers_report(tmp_path, monkeypatch):
+def test_the_papers_study_of_the_export_gives_the_sites_tables(tmp_path, monkeypatch):
     quick = replace(PRESETS["faundez-zanuy"], starts=2, epochs=(20, 40))
     monkeypatch.setitem(PRESETS, "faundez-zanuy", quick)
     study, places = plan(people=6, scans_per_visit=5, gap_hours=24)

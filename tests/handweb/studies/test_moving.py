@@ -11,6 +11,7 @@ from handweb.studies.moving import move_scans
 from handweb.studies.worklist import standing_of, start_visit
 from tests.handweb.studies.collecting import complete, plan, scan, visit
 from tests.site import ACTOR
+from tests.training import retrained
 
 pytestmark = pytest.mark.usefixtures("site")
 
@@ -49,6 +50,17 @@ def test_a_whole_visit_moves_to_someone_with_no_hand_yet():
     assert standing_of(first).task == "visit 1, scan 1 of 3"
     erase_subject(first.subject, ACTOR)
     assert counts(second) == [(3, 0), (0, 0)]
+
+
+def test_erasing_a_moved_scans_owner_destroys_what_learned_it_under_another_name(enrol):
+    _, [first, second] = plan()
+    enrol(5, code="Other")
+    scans = [take.scan_id for take in visit(first, identity=2).takes.all()]
+    version = retrained()
+    move_scans(scans, second, 1, ACTOR)
+    assert version.classifiers.exists()
+    erase_subject(second.subject, ACTOR)
+    assert not version.classifiers.exists()
 
 
 def test_a_move_cannot_enrol_one_hand_under_two_people():
