@@ -20,9 +20,10 @@ from frontend.request import Request
 from handweb.accounts.roles import Action
 from handweb.errors import Refused
 from handweb.gallery.models import EnrolledHand
+from handweb.jobs.models import Job
 from handweb.operations.subject_list import SubjectFilter, export_subjects
 from handweb.privacy.erasure import start_erasing
-from handweb.subjects.bulk import change_subjects
+from handweb.subjects.bulk import BATCH, change_subjects, start_changing
 from handweb.subjects.models import Consent, Group, Subject
 
 NAMED_BEFORE_ERASING = 10
@@ -50,6 +51,7 @@ def index(request: Request) -> HttpResponse:
         "changes": BulkForm.base_fields["change"],
         "groups": Group.objects.all(),
         "now": timezone.now(),
+        "changing": Job.objects.filter(kind="change_subjects", state__in=Job.ACTIVE),
     }
     return render(request, "manage/subjects.html", context)
 
@@ -72,8 +74,12 @@ def bulk(request: Request) -> HttpResponse:
     subjects, change = form.chosen(_listed(request)), form.cleaned_data["change"]
     if change == ERASE:
         return _erase(request, subjects)
-    count = change_subjects(subjects, change, request.user.actor, form.cleaned_data["group"])
-    messages.success(request, f"Changed {count:,} subject{pluralize(count)}.")
+    actor, group = request.user.actor, form.cleaned_data["group"]
+    if subjects.count() > BATCH:
+        start_changing(subjects, change, actor, group)
+    else:
+        count = change_subjects(subjects, change, actor, group)
+        messages.success(request, f"Changed {count:,} subject{pluralize(count)}.")
     return redirect(reverse("manage:subjects", query=request.GET))
 
 

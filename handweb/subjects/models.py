@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from handweb.jobs.models import Job
 from handweb.policy.models import THRESHOLD_RANGE, between
 from handweb.subjects.search import SearchTextField, folded
 
@@ -174,3 +175,15 @@ class Consent(models.Model):
 
     def __str__(self) -> str:
         return f"Consent of {self.signed_at:%Y-%m-%d}"
+
+
+class PendingChange(models.Model):
+    """What a job is about to do to many subjects."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
+    subjects = models.JSONField(help_text="Their random ids.")
+    change = models.CharField(max_length=20)
+    group = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Change by job {self.pk}"

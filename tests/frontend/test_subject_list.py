@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from biometrics.tables import read_table
+from frontend.manage import listing
 from handweb.audit.models import Entry
 from handweb.capture.models import Station
 from handweb.enrolment.models import Enrolment
@@ -15,6 +16,7 @@ from handweb.gallery.models import EnrolledHand
 from handweb.jobs.models import Job
 from handweb.operations.subject_list import CONDITIONS
 from handweb.recognition.models import Attempt, Lockout
+from handweb.subjects import bulk
 from handweb.subjects.consent import record_consent
 from handweb.subjects.models import Group, Subject
 from tests.site import ACTOR
@@ -134,6 +136,34 @@ def test_a_bulk_change_takes_the_ticked_or_the_whole_list(admin, new_subject):
     admin.post("/subjects/bulk/?search=oak", ticked | {"change": "add_to_group"})
     admin.post("/subjects/bulk/?search=oak", ticked | {"change": "suspend", "scope": "listed"})
     assert listed(admin, group="Lab") == listed(admin, status="active") == [first.code]
+
+
+@pytest.fixture
+def long_change(admin, new_subject, held_jobs, monkeypatch):
+    """Three subjects are about to join the group that this returns, in two batches."""
+    for module in (listing, bulk):
+        monkeypatch.setattr(module, "BATCH", 2)
+    new_subject(), new_subject(), new_subject()
+    group = Group.objects.create(name="Lab")
+    admin.post("/subjects/bulk/", {"scope": "listed", "change": "add_to_group", "group": group.pk})
+    return group
+
+
+def test_a_long_change_shows_progress_and_takes_only_those_who_were_listed(
+    admin, new_subject, held_jobs, long_change
+):
+    assert "Changing subjects" in admin.get("/subjects/").text
+    new_subject("latecomer")
+    held_jobs()
+    assert listed(admin, group="Lab") == ["P001", "P002", "P003"]
+    assert Entry.objects.filter(action="subject.changed", actor=admin.user.actor).count() == 3
+    assert "Changing subjects" not in admin.get("/subjects/").text
+
+
+def test_a_long_change_fails_in_words_if_its_group_is_deleted(held_jobs, long_change):
+    long_change.delete()
+    held_jobs()
+    assert Job.objects.get(state="failed").error == "That needs a group that exists."
 
 
 def test_a_filter_on_a_deleted_group_changes_nobody_rather_than_everybody(admin, new_subject):

@@ -14,7 +14,7 @@ import handweb.subjects.search
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [("jobs", "0001_initial")]
 
     operations = [
         migrations.CreateModel(
@@ -260,5 +260,31 @@ class Migration(migrations.Migration):
             index=models.Index(
                 fields=["subject", "expires_at"], name="subjects_co_subject_e6cf38_idx"
             ),
+        ),
+        migrations.CreateModel(
+            name="PendingChange",
+            fields=[
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="jobs.job",
+                    ),
+                ),
+                ("subjects", models.JSONField(help_text="Their random ids.")),
+                ("change", models.CharField(max_length=20)),
+                (
+                    "group",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="subjects.group",
+                    ),
+                ),
+            ],
         ),
     ]
