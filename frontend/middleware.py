@@ -14,6 +14,7 @@ from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views import defaults
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from frontend.access import is_public, may_open
@@ -86,6 +87,13 @@ class ShowRefusals(MiddlewareMixin):
         messages.error(request, refusal.message)
         back = "/" if gone else back
         return HttpResponseClientRedirect(back) if _is_htmx(request) else redirect(back)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if _is_api(request):
+        message = "The site failed. Its log has the details."
+        return _answer(request, Refused("server_error", message, HTTPStatus.INTERNAL_SERVER_ERROR))
+    return defaults.server_error(request)
 
 
 def _answer(request: HttpRequest, refusal: Refused) -> HttpResponse:

@@ -2,6 +2,8 @@ from django.urls import include, path
 
 from frontend.health import healthz
 
+handler500 = "frontend.middleware.server_error"
+
 urlpatterns = [
     path("", include("frontend.home.urls")),
     path("", include("frontend.signin.urls")),
