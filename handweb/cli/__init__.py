@@ -37,9 +37,7 @@ def main() -> int:
         for command, summary in (STANDALONE | SITE).items():
             print(f"  {command:10}{summary}")
         return 0 if name else 2
-    # Work is spread over processes. Threads within each would only fight over the cores.
-    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(variable, "1")
+    use_one_thread()
     if name in STANDALONE:
         return _run_standalone(name, arguments)
 
@@ -48,6 +46,12 @@ def main() -> int:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handweb.settings")
     execute_from_command_line(["handweb", name, *arguments])
     return 0
+
+
+def use_one_thread() -> None:
+    """Work is spread over processes. Threads within each would only fight over the cores."""
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
 
 
 def _run_standalone(name: str, arguments: list[str]) -> int:
