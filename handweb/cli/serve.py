@@ -49,8 +49,10 @@ def serve(options: Namespace, first: Sequence[str] = ("prepare",)) -> int:
 
     web = ["web", f"--bind={host}:{options.port}"]
     web += [f"--{tls}={file}" for tls in ("certificate", "key") if (file := getattr(options, tls))]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    signal.signal(signal.SIGHUP, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         for step in first:
             if status := subprocess.run(command([step])).returncode:

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from tests.live import LiveSite
+from tests.live import Api, LiveSite
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,14 @@ def test_a_port_in_use_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = LiveSite(tmp_path).run("serve", "--port", taken.getsockname()[1], check=False)
     assert (result.returncode, "already in use" in result.stderr) == (1, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [200_000, 30_000_000])
+def test_an_upload_that_is_refused_unread_gets_its_answer_and_so_does_the_next_call(live, size):
+    api = Api(live, "revoked")
+    answers = [api.post("identify/", files={"image": bytes(size)}) for _ in range(10)]
+    assert {answer.status_code for answer in answers} == {401}
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import get_resolver
@@ -8,6 +10,21 @@ from gunicorn.app.base import BaseApplication
 
 from handweb.operations.base import SiteCommand
 from handweb.vault.secret import open_vault
+
+STALLED_SECONDS = 5
+
+
+def discard_unread_upload(worker: Any, request: Any, environ: dict[str, Any]) -> None:
+    """After an early refusal, read on to the request's end.
+
+    gunicorn would drop the connection that it has just promised to keep. That breaks the caller's
+    next call, or this one if they are still sending.
+    """
+    if 0 < int(environ.get("CONTENT_LENGTH") or 0) <= settings.MAX_REQUEST_BYTES:
+        environ["gunicorn.socket"].settimeout(STALLED_SECONDS)
+        with suppress(OSError):
+            while request.body.read(2**16):
+                pass
 
 
 class Server(BaseApplication):
@@ -47,6 +64,7 @@ class Command(SiteCommand):
             "preload_app": True,
             # At the usual 2 s, a client's next call often meets its connection being closed.
             "keepalive": 130,
+            "post_request": discard_unread_upload,
             "graceful_timeout": 3,
             "timeout": 120,
             "loglevel": "warning",
