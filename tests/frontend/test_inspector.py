@@ -81,6 +81,7 @@ def test_a_refused_scan_shows_its_advice(operator, upload):
     scan = start_identification(upload(1, 10, spread=0), ACTOR).scan
     scan.refresh_from_db()
     assert scan.advice in read(operator, "scans:inspect", scan.pk)
+    assert 'href="/identify/" autofocus>Scan again' in operator.get(f"/scans/{scan.pk}/").text
     assert operator.get(reverse("scans:thumbnail", args=[scan.pk])).status_code == 200
     assert operator.get(f"/scans/{scan.pk}/download/mask.png").status_code == 404
 

@@ -47,7 +47,7 @@ export class Chain {
       this.string.scrollTop = digit.offsetTop - (this.string.clientHeight - digit.offsetHeight) / 2;
     }
 
-    const words = `Move ${this.step + 1} of ${count}: code ${code}, ${bar.dataset.name}, from (${x}, ${y})`;
+    const words = `Move ${(this.step + 1).toLocaleString("en")} of ${count.toLocaleString("en")}: code ${code}, ${bar.dataset.name}, from (${x}, ${y})`;
     this.panel.querySelector(".step-readout").textContent = words;
     this.slider.value = this.step;
     this.slider.setAttribute("aria-valuetext", words);

@@ -4,15 +4,16 @@ import { Chain } from "./chain.js";
 import { Zoom } from "./zoom.js";
 
 const stage = document.querySelector(".stage");
+const layers = document.querySelector(".layers");
 const picture = stage.querySelector(".overlay");
 new Chain(document.querySelector("#chain"), new Zoom(picture, stage.querySelector("footer")));
 
 function showLayers() {
-  for (const { value, checked } of stage.querySelectorAll(".layers input")) {
+  for (const { value, checked } of layers.querySelectorAll("input")) {
     for (const layer of picture.querySelectorAll(`.layer-${value}`)) layer.classList.toggle("off", !checked);
   }
 }
-stage.addEventListener("change", showLayers);
+layers.addEventListener("change", showLayers);
 showLayers();
 
 // Pointing at a figure in a table picks out its line, even in a layer that is off.
