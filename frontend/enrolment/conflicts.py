@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.contrib import messages
 from django.db.models import Prefetch
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -53,10 +54,16 @@ def resolve(request: Request, pk: UUID) -> HttpResponse:
     match request.POST.get("ruling"):
         case "accept":
             admission.accept_held(enrolment, actor)
+            messages.success(request, f"The hand is being enrolled for {enrolment.subject}.")
         case "reject":
             admission.reject_held(enrolment, actor)
+            messages.success(request, f"The scans of {enrolment.subject} were deleted.")
         case "merge" if other := others.get(request.POST.get("other", "")):
+            spare = enrolment.subject
             admission.merge_held(enrolment, other, actor)
+            advice = f"The scans are being added to {other}. If this record is a spare, erase it."
+            messages.success(request, advice)
+            return redirect("subjects:detail", spare.pk)
         case _:
             raise Http404
-    return redirect("enrolment:session", pk)
+    return redirect("enrolment:conflicts")

@@ -17,6 +17,7 @@ from frontend.request import Request, next_url
 from frontend.scans.control import PROMPT_SECONDS, capturing, origins_in, wait_briefly
 from frontend.subjects.finding import SHOWN, enrolled, find_subjects
 from handweb.accounts.roles import Action
+from handweb.capture.models import Scan
 from handweb.enrolment import sessions
 from handweb.enrolment.models import Enrolment, Take
 from handweb.errors import Refused
@@ -26,6 +27,8 @@ from handweb.subjects.models import Subject
 
 State, Verdict = Enrolment.State, Take.Verdict
 ENROLMENTS = Enrolment.objects.select_related("subject")
+STUCK_AFTER = 3
+"""Unusable scans in a row, after which the operator is told what else to do."""
 
 
 @allow(Action.ENROL)
@@ -131,9 +134,16 @@ def _standing(request: Request, enrolment: Enrolment) -> dict[str, Any]:
         "kept": kept,
         "pending": pending,
         "latest": every[-1] if every else None,
+        "doubtful": any(take.problem for take in kept),
+        "stuck": sum(map(_was_unusable, every[-STUCK_AFTER:])) == STUCK_AFTER,
         "set_aside": [take for take in reversed(every) if take not in kept + pending],
         "vacant": range(len(kept) + len(pending) + 1, enrolment.wanted + 1),
         "may_finish": len(kept) >= enrolment.fewest and not pending,
         "reasons": RETAKE_REASONS,
         "next": next_url(request),
     }
+
+
+def _was_unusable(take: Take) -> bool:
+    """A scanner's fault leaves no picture, and says nothing of the hand."""
+    return take.scan is not None and take.scan.state == Scan.State.REFUSED and take.scan.has_image

@@ -24,7 +24,7 @@ from handweb.recognition.attempts import (
 )
 from handweb.recognition.explaining import explain_attempt
 from handweb.recognition.lockouts import active_lockout
-from handweb.recognition.models import Attempt
+from handweb.recognition.models import Attempt, Lockout
 from handweb.subjects.models import Group, Subject
 
 
@@ -98,4 +98,13 @@ def _verdicts(request: Request, ids: list[UUID]) -> HttpResponse:
         failed = attempt.decision == Attempt.Decision.NO_MATCH
         evidence = explain_attempt(attempt) if failed else None
         verdicts.append((attempt, explain_rejection(attempt, evidence)))
-    return render(request, "recognition/verdicts.html", {"verdicts": verdicts})
+    lockout = _lockout_behind(verdicts[-1][0]) if verdicts else None
+    return render(request, "recognition/verdicts.html", {"verdicts": verdicts, "lockout": lockout})
+
+
+def _lockout_behind(attempt: Attempt) -> Lockout | None:
+    """The one that it began or met. An identification that met one names nobody: its scan does."""
+    owner = attempt.subject_id
+    if attempt.problem == "locked_out" and attempt.scan:
+        owner = attempt.scan.subject_id
+    return active_lockout(owner) if owner else None

@@ -56,7 +56,7 @@ def plot_scores(
     span = moments[-1] - moments[0] if moments else timedelta()
 
     def x(moment: datetime) -> float:
-        return round(8 + 82 * (moment - moments[0]) / span, 2) if span else 50
+        return round(12 + 74 * (moment - moments[0]) / span, 2) if span else 50
 
     counts, edges = np.histogram(others, top * np.linspace(0, 1, BINS_A_GRIDLINE * steps + 1) ** 2)
     labelled = [moments[0] + span * share for share in (0, 0.5, 1)] if span else moments[:1]
@@ -66,7 +66,7 @@ def plot_scores(
         extrapolated_y=y(measured_up_to),
         dots=[Dot(x(attempt.created_at), y(attempt.score or 0), attempt) for attempt in attempts],
         times=[(x(moment), moment) for moment in labelled],
-        time_format="H:i" if timedelta() < span < timedelta(days=1) else "j M y",
+        time_format=_time_format(span),
         bars=[
             # The few high scores are the ones that matter, so no bar is too short to see.
             Bar(y(high), y(low) - y(high), max(100 * count / counts.max(), 4), count, low, high)
@@ -74,3 +74,10 @@ def plot_scores(
             if count
         ],
     )
+
+
+def _time_format(span: timedelta) -> str:
+    """Fine enough that no two of the three labels read the same."""
+    if not span or span > timedelta(days=2):
+        return "j M y"
+    return "D H:i" if span > timedelta(minutes=2) else "H:i:s"

@@ -12,6 +12,7 @@ from frontend.subjects.forms import ConsentForm, WalkInForm
 from frontend.subjects.plot import plot_scores
 from handweb.accounts.roles import Action
 from handweb.database import exclusive
+from handweb.enrolment.models import Enrolment
 from handweb.enrolment.sessions import under_way
 from handweb.errors import Refused
 from handweb.gallery.models import Sample
@@ -35,9 +36,9 @@ def detail(request: Request, pk: UUID) -> HttpResponse:
     context = {
         "subject": subject,
         "consent": subject.consent,
-        "groups": subject.groups.all(),
         "lockout": active_lockout(subject.pk),
         "under_way": under_way(subject),
+        "held": subject.enrolments.filter(state=Enrolment.State.HELD).first(),
         "samples": list(samples.order_by("hand", "visit", "pk")),
         "attempts": subject.attempts.select_related("station")[:ROWS_SHOWN],
         "enrolments": subject.enrolments.all()[:ROWS_SHOWN],

@@ -7,7 +7,7 @@ from django import template
 from django.contrib.messages.storage.base import Message
 from django.forms import BaseForm
 from django.template import Context
-from django.template.defaultfilters import date
+from django.template.defaultfilters import date, pluralize
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.timezone import localtime
@@ -107,6 +107,12 @@ def when(moment: datetime | None) -> str:
     return format_html(
         '<time datetime="{}">{}</time>', local.isoformat("T", "seconds"), date(local, "j M Y, H:i")
     )
+
+
+@register.filter
+def period(days: int) -> str:
+    count, unit = (days // 365, "year") if days and not days % 365 else (days, "day")
+    return f"{count:,} {unit}{pluralize(count)}"
 
 
 @register.filter

@@ -97,6 +97,35 @@ def test_the_camera_takes_an_unmirrored_picture_that_is_recognised(page, live, a
     expect(page.get_by_role("button", name="Take the picture")).to_be_enabled()
 
 
+def test_a_camera_that_is_unplugged_or_forbidden_says_so_and_takes_no_picture(page, live):
+    shutter, fault = page.locator("[data-shutter]"), page.locator("[data-fault]")
+    sign_in(page, live, "operator", "/identify/")
+    page.get_by_label("Camera", exact=True).check()
+    expect(shutter).to_be_enabled()
+    page.locator("video").evaluate(
+        "video => video.srcObject.getTracks()[0].dispatchEvent(new Event('ended'))"
+    )
+    expect(fault).to_contain_text("disconnected")
+    expect(shutter).to_be_hidden()
+    page.keyboard.press("Space")
+    expect(shutter).to_be_enabled()
+
+    page.get_by_label("Files", exact=True).check()
+    page.evaluate(
+        "() => { navigator.mediaDevices.getUserMedia ="
+        " () => Promise.reject(new DOMException('', 'NotAllowedError')) }"
+    )
+    page.get_by_label("Camera", exact=True).check()
+    expect(fault).to_contain_text("Allow it in the address bar")
+
+
+def test_a_form_that_comes_back_puts_the_focus_on_its_mistake(page, live):
+    sign_in(page, live, "operator", "/subjects/new/")
+    page.get_by_label("Code").fill("F1")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("They have read this notice")).to_be_focused()
+
+
 def test_dropped_files_get_a_verdict_each_and_a_mistake_is_named(new_page, live, api):
     def drop(*images):
         page.evaluate(DROP, [base64.b64encode(image).decode() for image in images])
@@ -127,7 +156,7 @@ def test_the_inspector_links_outline_string_and_compass(page, live, api):
     marked = page.locator(".cursor circle").bounding_box()
 
     digits.nth(690).hover()
-    expect(readout).to_contain_text(f"Move 691 of {len(code)}: code {code[690]}")
+    expect(readout).to_contain_text(f"Move 691 of {len(code):,}: code {code[690]}")
     page.get_by_role("slider").fill("0")
     page.mouse.move(marked["x"] + marked["width"] / 2, marked["y"] + marked["height"] / 2)
     expect(readout).to_contain_text(re.compile("Move 70[0-4] "))

@@ -24,7 +24,21 @@ def test_an_operator_goes_on_while_an_administrator_compares(operator, admin, he
     assert "Who is next?" in outcome
     assert operator.post(reverse("enrolment:resolve", args=[held.pk])).status_code == 403
     assert "FIRST scoring" in read(admin, "enrolment:conflicts")
-    assert "Where the outlines differ" in read(admin, "enrolment:conflict", held.pk)
+    comparison = read(admin, "enrolment:conflict", held.pk)
+    assert "Already enrolled: FIRST" in comparison
+    assert "Where the outlines differ" in comparison
+
+
+def test_a_held_subjects_page_leads_an_administrator_to_the_decision(operator, admin, held):
+    assert "Held as a duplicate" in read(operator, "subjects:detail", held.subject_id)
+    assert "Compare and decide" in read(admin, "subjects:detail", held.subject_id)
+
+
+def test_a_merge_ends_at_the_spare_record(admin, first, held):
+    ruling = {"ruling": "merge", "other": first.pk}
+    page = admin.post(reverse("enrolment:resolve", args=[held.pk]), ruling, follow=True)
+    assert page.context["subject"].code == "SECOND"
+    assert "If this record is a spare, erase it" in page.text
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+from handweb.recognition.lockouts import FAILURES_ALLOWED
 from handweb.recognition.models import Attempt
 from handweb.subjects.models import Group
 from tests.frontend.fragments import read, send, text_of
@@ -24,6 +25,13 @@ def test_a_rejection_comes_with_words_for_the_person(operator, enrol):
     assert "not like the one enrolled" in verify(operator, subject, hand_file(2, 10))
     assert "This is a left hand" in verify(operator, subject, hand_file(1, 10, side="left"))
     assert "Check that the stated dpi" in verify(operator, subject, hand_file(2, 11), dpi=200)
+
+
+def test_the_failure_that_starts_a_lockout_says_so_and_offers_to_clear_it(operator, enrol):
+    subject = enrol(1)
+    pages = [verify(operator, subject, hand_file(2, 10)) for _ in range(FAILURES_ALLOWED)]
+    assert ["Clear the lockout" in page for page in pages] == [False] * 4 + [True]
+    assert "P001 is locked out" in identify(operator, hand_file(1, 10))
 
 
 def test_the_page_says_why_someone_cant_be_verified(operator, new_subject):

@@ -34,12 +34,24 @@ def test_a_name_finds_people_and_an_unknown_code_offers_to_register(operator, en
 def test_each_scan_gets_its_verdict_and_a_cue(operator, enrolment):
     assert "Lift the hand" in text_of(scan(operator, enrolment, hand_file(1, 0)))
     for image, advice in [
-        (hand_file(1, 1, side="left"), "Not kept. This is a left hand"),
-        (hand_file(2, 1), "Not kept. This doesn't look like the hand"),
+        (hand_file(1, 1, side="left"), "Not kept: hand.jpg. This is a left hand"),
+        (hand_file(2, 1), "Not kept: hand.jpg. This doesn't look like the hand"),
         (hand_file(1, 0, light=0.9), "Kept, with a warning. The hand hasn't moved"),
     ]:
         assert advice in text_of(scan(operator, enrolment, image))
     assert "Scan 3 of 4" in read(operator, "enrolment:session", enrolment.pk)
+
+
+def test_scans_are_called_good_only_if_none_has_a_warning(operator, enrolment):
+    unlifted = hand_file(1, 0, light=0.9)
+    page = scan(operator, enrolment, *(hand_file(1, n) for n in range(3)), unlifted)
+    assert "All 4 scans are taken" in text_of(page)
+
+
+def test_after_three_unusable_scans_in_a_row_the_page_offers_a_way_out(operator, enrolment):
+    pages = [scan(operator, enrolment, hand_file(1, n, spread=0)).text for n in range(3)]
+    pages.append(scan(operator, enrolment, hand_file(1, 3)).text)
+    assert ["record an exemption" in page for page in pages] == [False, False, True, False]
 
 
 def test_undo_records_a_listed_reason_and_no_typed_one(operator, enrolment):

@@ -1,10 +1,17 @@
+from datetime import timedelta
+
+import pytest
 from django.db import connection
+from django.template.defaultfilters import date
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
+from frontend.subjects.plot import plot_scores
 from handweb.enrolment.sessions import enrol_uploads
 from handweb.recognition.attempts import start_verification
 from handweb.recognition.lockouts import FAILURES_ALLOWED, active_lockout, count_failure
+from handweb.recognition.models import Attempt
 from tests.frontend.fragments import read
 from tests.site import ACTOR
 
@@ -26,6 +33,13 @@ def test_scores_are_plotted_either_side_of_the_threshold(operator, enrol, upload
     assert own.x < stranger.x
     assert [(bar.count, bar.y > plot.threshold_y) for bar in plot.bars] == [(1, True)]
     assert "Threshold 35" in page.text
+
+
+@pytest.mark.parametrize("seconds", [20, 150, 90_000, 200_000])
+def test_no_two_labels_of_the_time_axis_read_the_same(seconds):
+    moments = [start := timezone.now(), start + timedelta(seconds=seconds)]
+    plot = plot_scores([Attempt(score=50, created_at=moment) for moment in moments], [], 40, 33)
+    assert len({date(moment, plot.time_format) for _, moment in plot.times}) == 3
 
 
 def test_the_plot_is_drawn_before_anyone_is_verified(operator, enrol):

@@ -15,7 +15,10 @@ export class Camera {
     this.shutter = panel.querySelector("[data-shutter]");
     this.picker = panel.querySelector("select");
     this.picker.addEventListener("change", () => this.start());
-    panel.querySelector("[data-retry]").addEventListener("click", () => this.start());
+    panel.querySelector("[data-retry]").addEventListener("click", () => {
+      this.picker.replaceChildren(); // The one that was picked may be gone.
+      this.start();
+    });
   }
 
   async start() {
@@ -28,7 +31,10 @@ export class Camera {
       const stream = await navigator.mediaDevices.getUserMedia({ video: { width: 1920, height: 1440, ...device } });
       if (!this.#wanted || this.video.srcObject) return stream.getTracks().forEach((track) => track.stop());
       this.video.srcObject = stream;
-      await this.#listCameras(stream.getVideoTracks()[0].getSettings().deviceId);
+      const [track] = stream.getVideoTracks();
+      // Its last frame stays in the video, and would be taken for the next person's hand.
+      track.addEventListener("ended", () => this.#fail("The camera was disconnected. Plug it in, then try again."));
+      await this.#listCameras(track.getSettings().deviceId);
       await this.video.play();
       this.shutter.disabled = false;
     } catch (error) {
@@ -57,6 +63,7 @@ export class Camera {
   }
 
   #fail(advice) {
+    this.stop();
     this.fault.querySelector("p").textContent = advice;
     this.fault.hidden = false;
   }
