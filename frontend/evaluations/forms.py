@@ -27,8 +27,8 @@ NUMBERS = {
 
 def _runs() -> dict[str, str]:
     return {
-        CHOSEN: "Methods of my choice",
         DEPLOYED: "As deployed: the live method, model and thresholds",
+        CHOSEN: "Methods of my choice",
     } | {name: preset.title for name, preset in presets().items()}
 
 

@@ -1,6 +1,7 @@
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -14,7 +15,7 @@ from handweb.audit.log import end_of_chain
 from handweb.audit.models import Verification
 from handweb.capture.models import Station
 from handweb.evaluations.models import Evaluation
-from handweb.gallery.models import EnrolledHand
+from handweb.gallery.models import EnrolledHand, Sample
 from handweb.operations.attention import COUNTED_UP_TO, Concern, concerns_of
 from handweb.recognition.models import Attempt
 from handweb.subjects.consent import has_own_notice
@@ -59,6 +60,8 @@ def index(request: Request) -> HttpResponse:
             "entries": end_of_chain()[0],
             "verification": Verification.objects.filter(intact__isnull=False).first(),
         }
+    if settings.DEMO and user.can(Action.VIEW_HANDS):
+        context["showcase"] = Sample.objects.select_related("hand").order_by("pk").first()
     if not hands and user.can(Action.MANAGE_SITE):
         context["done"] = {
             "notice": has_own_notice(),

@@ -17,8 +17,11 @@ from biometrics.documents.model import (
     Table,
     shown,
 )
+from biometrics.evaluation.glossary import GLOSSARY
 
 register = template.Library()
+
+MEANINGS = {term: meaning for terms, meaning in GLOSSARY.items() for term in terms.split(", ")}
 
 
 @register.inclusion_tag("documents/chart.html")
@@ -34,7 +37,7 @@ def block_of(block: Block) -> dict[str, Any]:
     numeric = [block.is_numeric(column) for column in range(len(block.header))]
     return {
         "table": block,
-        "header": zip(block.header, numeric, strict=True),
+        "header": zip(block.header, numeric, map(MEANINGS.get, block.header), strict=True),
         "rows": [zip(map(shown, row), numeric, strict=True) for row in block.rows[:MOST_ROWS]],
         "more": max(len(block.rows) - MOST_ROWS, 0),
     }

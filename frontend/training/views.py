@@ -1,3 +1,4 @@
+from itertools import permutations
 from typing import Any
 
 from django.contrib import messages
@@ -74,11 +75,14 @@ def version(request: Request, pk: int) -> HttpResponse:
 def comparison(request: Request, pk: int) -> HttpResponse:
     shown = get_object_or_404(Comparison.objects.select_related("first", "second", "job"), pk=pk)
     both = shown.first, shown.second
+    rows = [_row(figure) for figure in shown.figures]
     context: dict[str, Any] = {
         "comparison": shown,
         "both": both,
         "live": versions.live_version(),
-        "rows": [_row(figure) for figure in shown.figures],
+        "rows": rows,
+        "differences": sum(cell["fewer"] for row in rows for cell in row["cells"]),
+        "broken_promises": sum(cell["over"] for row in rows for cell in row["cells"]),
         "trials": _trials(both),
         "method": _method(),
     }
@@ -162,8 +166,9 @@ def _row(figure: comparing.Figure) -> dict[str, Any]:
             "counts": wording.counted(*rate["counts"]),
             "interval": wording.interval(rate),
             "over": promise is not None and rate["low"] > promise,
+            "fewer": rate["high"] < other["low"],
         }
-        for rate in (figure["first"], figure["second"])
+        for rate, other in permutations([figure["first"], figure["second"]])
     ]
     return {**figure, "promise": promise and wording.percent(promise), "cells": cells}
 

@@ -7,11 +7,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.forms import model_to_dict
 from django.utils import timezone
 
+from frontend.templatetags.ui import period
+from handweb.audit.log import record
 from handweb.audit.models import Entry
 from handweb.errors import Refused
 from handweb.policy.models import EDITABLE, Policy
 from handweb.recognition.attempts import start_verification
 from handweb.subjects.models import Subject
+from tests.frontend.fragments import read
 from tests.site import ACTOR
 
 
@@ -91,7 +94,7 @@ def test_a_new_notice_leaves_the_signed_one_as_it_was(admin, operator, auditor, 
     save_settings(admin, subject_retention_days=500)
 
     old, current = operator.get("/privacy/notice/1/").text, operator.get("/privacy/notice/").text
-    assert all(text in old for text in ("36 months", "1,095 days", "has been replaced"))
+    assert all(text in old for text in ("36 months", "3 years", "has been replaced"))
     assert all(text in current for text in ("version 3", "A door.", "12 months", "500 days"))
     assert (
         'href="/privacy/notice/1/"' in admin.get(f"/privacy/subjects/{subject.pk}/consents/").text
@@ -106,6 +109,22 @@ def test_the_log_shows_a_subjects_code_to_administrators_alone(admin, auditor, n
     assert "QX-1" in admin.get("/audit/", query).text
     assert "QX-1" not in auditor.get("/audit/", query).text
     assert b"QX-1" not in admin.get("/audit/export.csv").getvalue()
+
+
+def test_the_log_shows_a_checksum_whole_so_that_it_can_be_compared(auditor):
+    record(ACTOR, "evaluation.finished", pdf="ab" * 32)
+    assert "ab" * 32 in read(auditor, "audit:index")
+
+
+def test_a_log_that_was_never_checked_is_not_said_to_have_failed(auditor):
+    assert "Last check of the log None yet" in read(auditor, "home:index")
+    auditor.post("/audit/verify/")
+    assert "Last check of the log Intact" in read(auditor, "home:index")
+
+
+def test_a_period_is_given_in_years_only_when_that_is_exact():
+    words = {0: "0 days", 1: "1 day", 365: "1 year", 1095: "3 years", 1096: "1,096 days"}
+    assert {days: period(days) for days in words} == words
 
 
 def test_an_auditor_finds_a_cut_off_log_and_is_reminded_of_it(auditor):

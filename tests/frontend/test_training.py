@@ -1,4 +1,5 @@
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from handweb.policy.models import Policy
 from handweb.recognition.attempts import start_verification
@@ -21,7 +22,8 @@ def test_an_administrator_retrains_compares_activates_and_rolls_back(admin, enro
     version = ModelVersion.objects.get()
     page = admin.post(reverse("training:compare"), {"second": version.pk}, follow=True).text
     assert f"Activate version {version.pk}" in page
-    assert "0/6<br>95% bound" in page
+    assert "0/6 · 95% bound" in strip_tags(page)
+    assert "show no clear difference" in page
 
     activate = reverse("training:activate", args=[Comparison.objects.get().pk])
     assert f"{version} is live" in admin.post(activate, {"second": version.pk}, follow=True).text
@@ -29,6 +31,22 @@ def test_an_administrator_retrains_compares_activates_and_rolls_back(admin, enro
     assert Policy.current().method == "knn"
     assert "geometry decides alone" in admin.post(reverse("training:roll_back"), follow=True).text
     assert versions.live_version() is None
+
+
+def test_a_comparison_marks_only_a_difference_that_the_intervals_bear_out(auditor):
+    def rate(errors, low, high):
+        counts = [{"count": errors, "of": 100}]
+        return {"value": errors / 100, "low": low, "high": high, "counts": counts}
+
+    row = {"method": "fused", "error": "false_non_match", "threshold": 40}
+    figures = [
+        row | {"first": rate(30, 0.2, 0.4), "second": rate(2, 0.01, high)} for high in (0.1, 0.25)
+    ]
+    made = Comparison.objects.create(figures=figures, finished=True, threshold=40, revision=0)
+    page = auditor.get(reverse("training:comparison", args=[made.pk]))
+    marks = [[cell["fewer"] for cell in row["cells"]] for row in page.context["rows"]]
+    assert marks == [[False, True], [False, False]]
+    assert "differ clearly in 1 row<" in page.text
 
 
 def test_a_setting_out_of_range_is_named(admin):
@@ -71,7 +89,9 @@ def test_opinions_cover_all_methods_and_keep_names_as_text(operator, enrol, uplo
     attempt = start_verification(subject, upload(0, 10), ACTOR)
     address = reverse("training:opinions", args=[attempt.pk])
     assert address in operator.get(reverse("recognition:attempt", args=[attempt.pk])).text
-    assert operator.get(address).text.count("Not trained yet") == 12
+    untrained = operator.get(address).text
+    assert untrained.count('<th scope="row">') == 2
+    assert "after the next retraining" in untrained
     retrained()
     page = operator.get(address).text
     assert page.count(" of 2<") == 12

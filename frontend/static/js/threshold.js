@@ -9,8 +9,12 @@ const margin = Number(card.dataset.margin);
 const { width } = chart.viewBox.baseVal;
 const stepWidth = (width - 2 * margin) / slider.max;
 
-const percent = (share, roundingMode) =>
-  share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 3, roundingMode });
+/** As the report has it: two significant digits, counted from the nearer of 0% and 100%. */
+function percent(share, roundingMode) {
+  const nearer = Math.min(share, 1 - share) || 1;
+  const places = Math.max(0, 1 - Math.floor(Math.log10(100 * nearer)));
+  return share.toLocaleString("en", { style: "percent", minimumFractionDigits: places, maximumFractionDigits: places, roundingMode });
+}
 
 function showRate(id, errors, trials, unseen) {
   const stat = document.querySelector(id);
