@@ -2,6 +2,7 @@
 
 import zipfile
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -93,6 +94,9 @@ def test_an_administrator_resolves_a_duplicate_then_erases_and_proves_it(page, l
     press(page, "Apply")
     sees(page, "Changed 2 subjects")
     assert "'=1+1,<b>Quill" in download(page, "Export this list as CSV").read_text("utf-8-sig")
+    with download(page, "Export this list as XLSX").open("rb") as workbook:
+        assert openpyxl.load_workbook(workbook).active["A2"].value == "A1"
+    expect(page.get_by_text("Making the workbook")).to_be_hidden()
 
     go(page, "A1", "Set a personal threshold")
     page.get_by_label("Personal threshold").fill("30")

@@ -32,10 +32,6 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-submit]")) target.form.requestSubmit();
-});
-
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio], [type=range], [type=file])";
 const PRESSED_BY_SPACE = "button, summary, input:not([type=radio])";
 
@@ -62,8 +58,17 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful) toast.hidden = true;
 });
 
-// A table wider than the screen has to take the focus, or the keyboard can't scroll it.
 htmx.onLoad((content) => {
+  content.querySelector("[aria-invalid=true]")?.focus();
+  // On a phone a list has no row of headings, so each cell shows its own, unless a badge says it all.
+  for (const table of content.querySelectorAll(".records table")) {
+    const headings = [...table.tHead.rows[0].cells].map((cell) => !cell.querySelector(".visually-hidden") && cell.textContent);
+    for (const cell of table.querySelectorAll("td")) {
+      const heading = headings[cell.cellIndex];
+      if (heading && cell.textContent.trim() && cell.colSpan === 1 && !cell.querySelector(".badge:not(.synthetic)")) cell.dataset.label = heading;
+    }
+  }
+  // A table wider than the screen has to take the focus, or the keyboard can't scroll it.
   for (const table of content.querySelectorAll(".table")) {
     if (table.scrollWidth > table.clientWidth) table.tabIndex = 0;
   }
