@@ -16,11 +16,11 @@ from handweb.policy.models import Policy
 from handweb.privacy.erasure import erase_subject
 from handweb.privacy.models import Receipt
 from handweb.privacy.retention import change_settings
-from handweb.recognition.attempts import start_verification
+from handweb.recognition.attempts import start_identification, start_verification
 from handweb.recognition.lockouts import FAILURES_ALLOWED, count_failure
 from handweb.recognition.models import Attempt
 from handweb.recognition.trends import RECENT, SAFE_LEAD, sinking_subjects
-from handweb.subjects.consent import MONTH, publish_notice, record_consent
+from handweb.subjects.consent import MONTH, current_notice, record_consent
 from handweb.subjects.models import Subject
 from handweb.subjects.register import update_subject
 
@@ -28,29 +28,27 @@ MOST_WORN_SCANS = 12
 
 
 def fill(cast: Cast) -> None:
-    actor = cast.admin.actor
-    notice = publish_notice(
-        actor,
-        organisation="The demo laboratory, which doesn't exist",
-        purpose="To let you into the laboratory, and to measure how reliably that works.",
-        term_months=24,
-        contact="The demo's administrator",
-    )
-    almost_over = timezone.now() - notice.term_months * MONTH + timedelta(days=12)
+    actor, desk = cast.admin.actor, cast.operator.actor
+    almost_over = timezone.now() - current_notice().term_months * MONTH + timedelta(days=12)
     lapsing = cast.register(consent=False)
     record_consent(lapsing, lapsing.name, actor, signed_at=almost_over)
     reason = "Check their card instead."
     update_subject(cast.register(consent=False), actor, status="exempt", status_reason=reason)
     update_subject(cast.register(), actor, status="suspended", status_reason="On leave.")
     update_subject(cast.enrolled[5], actor, threshold=45)
-    _let_scores_sink(cast.enrolled[4], cast.operator.actor)
-    for days, attempt in enumerate(list(cast.enrolled[4].attempts.all())):
+    _let_scores_sink(cast.enrolled[4], desk)
+    for days, attempt in enumerate(list(cast.enrolled[4].attempts.all()), 1):
         Attempt.objects.filter(pk=attempt.pk).update(
             created_at=timezone.now() - timedelta(3 * days)
         )
     # The first lockout lasts half a minute, and would be over before anyone has signed in.
     for _ in range(FAILURES_ALLOWED):
         count_failure(cast.enrolled[-1].pk)
+
+    # The home page opens on these.
+    start_verification(cast.enrolled[2], fresh_sample(cast.enrolled[2], spread=0), desk)
+    start_identification(fresh_sample(cast.enrolled[1]), desk)
+    start_verification(cast.enrolled[0], fresh_sample(cast.enrolled[0]), desk)
 
     leaver = cast.register()
     cast.enrol(leaver)

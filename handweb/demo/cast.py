@@ -2,6 +2,8 @@
 
 import secrets
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import count
 from typing import Any
 
 from biometrics.synthetic import SyntheticHand
@@ -27,9 +29,18 @@ def demo_user(role: str) -> User:
 
 def hand_of(subject: Subject | None, side: str = "right") -> SyntheticHand:
     """The generated hand that stands for a subject, or a new stranger's."""
-    if subject is None:
-        return SyntheticHand(secrets.randbits(48), side)
-    return SyntheticHand(int(keyed_hash("demo", subject.pk.bytes)[:12], 16), side)
+    seed = int(keyed_hash("demo", subject.pk.bytes)[:12], 16) if subject else secrets.randbits(48)
+    return SyntheticHand(_ordinary_identity(seed), side)
+
+
+@lru_cache
+def _ordinary_identity(seed: int) -> int:
+    """The first whose middle finger is the longest. The others look wrong to a newcomer."""
+    return next(
+        identity
+        for identity in count(seed)
+        if SyntheticHand(identity).scan(0, dpi=20).truth.finger_lengths.argmax() == 2
+    )
 
 
 def fresh_sample(subject: Subject | None, side: str = "right", **overrides: Any) -> Upload:
@@ -51,7 +62,7 @@ class Cast:
     def register(self, *groups: Group, consent: bool = True, **fields: Any) -> Subject:
         self.registered = number = self.registered + 1
         usual = {
-            "code": f"S{number:03}",
+            "code": f"P{number:03}",
             "first_name": COLOURS[number % len(COLOURS)],
             "last_name": TREES[number % len(TREES)],
             "birth_year": 1958 + number * 17 % 47,

@@ -28,6 +28,7 @@ def fill(cast: Cast) -> None:
     )
     start(propose(GALLERY, as_deployed=True), auditor)
     start(propose(f"dataset:{dataset.pk}", methods=METHODS, protocol="across-visits"), auditor)
+    start(propose(f"dataset:{dataset.pk}", preset="karlovcec"), auditor)
     report_operations(today - timedelta(days=29), today, auditor)
 
 

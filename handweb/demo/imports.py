@@ -8,6 +8,7 @@ from handweb.demo.cast import DPI, Cast, fresh_sample
 from handweb.imports.receiving import receive_archive, receive_table
 from handweb.imports.rows import Options
 from handweb.imports.running import start_import
+from handweb.jobs.tasks import run_job
 from handweb.subjects.models import Subject
 
 TABLE: list[list[Cell]] = [
@@ -22,7 +23,9 @@ TABLE: list[list[Cell]] = [
 def fill(cast: Cast) -> None:
     actor = cast.admin.actor
     table = receive_table(write_csv(TABLE), "synthetic-people.csv", Options("Visitors"), actor)
-    start_import(table, actor)
+    # Run here and now, so that its people are marked before anyone sees them.
+    run_job(str(start_import(table, actor).job_id))
+    Subject.objects.update(synthetic=True)
 
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:

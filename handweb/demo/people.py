@@ -3,28 +3,41 @@
 import random
 from datetime import timedelta
 
+from django.db.models import F
 from django.utils import timezone
 
+from handweb.capture.models import Scan
 from handweb.demo.cast import Cast, fresh_sample
 from handweb.enrolment.models import Enrolment
 from handweb.enrolment.sessions import add_scan, open_session
 from handweb.recognition.attempts import start_identification, start_verification
 from handweb.recognition.lockouts import FAILURES_ALLOWED
 from handweb.recognition.models import Attempt
-from handweb.subjects.models import Group, Subject
+from handweb.subjects.consent import publish_notice
+from handweb.subjects.models import Consent, Group, Notice, Subject
 
 SUBJECTS = 12
 HISTORY = timedelta(days=60)
 
 
 def fill(cast: Cast) -> None:
+    notice = publish_notice(
+        cast.admin.actor,
+        organisation="The demo laboratory, which doesn't exist",
+        purpose="To let you into the laboratory, and to measure how reliably that works.",
+        term_months=24,
+        contact="The demo's administrator",
+    )
     groups = [Group.objects.create(name=name) for name in ("Laboratory", "Visitors")]
     for number in range(SUBJECTS):
         subject = cast.register(groups[number % 3 == 2])
         cast.enrol(subject)
         cast.enrolled.append(subject)
     began = timezone.now() - HISTORY
+    Notice.objects.filter(pk=notice.pk).update(published_at=began)
+    Consent.objects.update(signed_at=began, expires_at=F("expires_at") - HISTORY)
     Subject.objects.update(created_at=began)
+    Scan.objects.update(created_at=began)
     Enrolment.objects.update(created_at=began, finished_at=began)
     for subject in cast.enrolled[:3]:
         cast.enrol(subject)  # A second visit.
