@@ -6,9 +6,8 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, tee, zip_longest
 from typing import Any
 
 from biometrics.archives import Archive, UnreadableFiles
@@ -49,6 +48,8 @@ class Row:
     """As the spreadsheet shows it, from 1."""
     cells: dict[str, str]
     """Trimmed text for each wanted column that the table has."""
+    ignored: Sequence[str] = ()
+    """The headings of its other columns."""
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -78,7 +79,7 @@ def read_table(data: bytes, columns: Columns, required: Collection[str]) -> list
     """The rows under the header of a CSV file, or of the first XLSX sheet that has the header.
 
     `columns` maps each wanted column to its other accepted headings. Case, spaces, punctuation and
-    remarks in brackets don't matter. The header is the first row that names all `required` columns.
+    remarks in brackets don't matter. The header names every `required` column.
     """
     if len(data) > MAX_TABLE_BYTES:
         raise UnreadableTable(f"This table is larger than {MAX_TABLE_BYTES // 2**20} MB.")
@@ -102,17 +103,27 @@ def _find_header(
 ) -> tuple[int, list[str], list[str | None], NumberedRows]:
     """The header's row, its cells, the column that each means, and the rows under it."""
     for rows in tables:
+        top, ahead = tee(rows)
+        found = []
         # Under the wrong separator, quotation marks seem to be misplaced.
-        with suppress(UnreadableTable):
-            for number, cells in islice(rows, HEADER_WITHIN_ROWS):
+        try:
+            for number, cells in islice(top, HEADER_WITHIN_ROWS):
                 header = [headings.get(_plain(cell)) for cell in cells]
                 if set(required) <= set(header):
-                    return number, cells, header, rows
+                    found.append((number, cells, header))
+        except UnreadableTable:
+            if found:
+                raise
+        if found:
+            # A title row such as "Subject: staff" names a column too, but fewer.
+            number, cells, header = max(found, key=lambda row: len(set(row[2]) - {None}))
+            return number, cells, header, islice(ahead, number, None)
     wanted = " and ".join(f"“{name}”" for name in required)
     raise NoHeader(f"No header row was found. It needs a column headed {wanted}.")
 
 
 def _body(rows: NumberedRows, headings: list[str], header: list[str | None]) -> Iterator[Row]:
+    ignored = [text for text, name in zip(headings, header, strict=True) if text and not name]
     filled = 0
     for number, cells in rows:
         filled += any(cells)
@@ -128,7 +139,7 @@ def _body(rows: NumberedRows, headings: list[str], header: list[str | None]) -> 
         padded = cells + [""] * len(header)
         wanted = {name: cell for name, cell in zip(header, padded, strict=False) if name}
         if any(wanted.values()) and cells != headings:
-            yield Row(number, wanted)
+            yield Row(number, wanted, ignored)
 
 
 def _restore_whole_numbers(rows: Sequence[Row], column: str) -> None:
@@ -243,32 +254,24 @@ def _guarded(cell: Cell) -> Cell:
 
 def write_xlsx(sheets: Mapping[str, Iterable[Sequence[Cell]]]) -> bytes:
     """A workbook with a sheet for each title, whose first row is its header. Text stays text."""
-    import openpyxl
-    from openpyxl.cell.cell import WriteOnlyCell
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
+    import xlsxwriter
 
-    def typed(sheet: Any, value: Cell, heading: bool) -> Any:
-        if isinstance(value, datetime.datetime):
-            value = value.isoformat(timespec="seconds")  # Excel has no time zones.
-        if not isinstance(value, str):
-            return value
-        cell = WriteOnlyCell(sheet, NOT_XML.sub("\ufffd", value))
-        cell.data_type = "s"
-        if heading:
-            cell.font = Font(bold=True)
-        return cell
-
-    book = openpyxl.Workbook(write_only=True)
-    for title, content in sheets.items():
-        rows = list(content)
-        sheet = book.create_sheet(re.sub(r"[\[\]:*?/\\]", " ", title)[:LONGEST_SHEET_NAME])
-        sheet.freeze_panes = "A2"
-        for column in range(max(map(len, rows[:100]), default=0)):
-            widest = max(len(str(row[column])) for row in rows[:100] if column < len(row))
-            sheet.column_dimensions[get_column_letter(column + 1)].width = min(widest, 70) + 3
-        for number, row in enumerate(rows):
-            sheet.append([typed(sheet, value, number == 0) for value in row])
-    file = io.BytesIO()
-    book.save(file)
+    # In memory, or the rows would pass through a temporary file on their way.
+    options = {"in_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd"}
+    with xlsxwriter.Workbook(file := io.BytesIO(), options) as book:
+        bold = book.add_format({"bold": True})
+        for title, content in sheets.items():
+            rows = list(content)
+            sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", title)[:LONGEST_SHEET_NAME])
+            sheet.freeze_panes(1, 0)
+            for at, column in enumerate(zip_longest(*rows[:100], fillvalue="")):
+                sheet.set_column(at, at, min(max(len(str(cell)) for cell in column), 70) + 3)
+            for number, row in enumerate(rows):
+                for at, cell in enumerate(row):
+                    # Left to itself, XlsxWriter turns some texts into formulas or links.
+                    if isinstance(cell, str) and cell:
+                        text = NOT_XML.sub("\ufffd", cell)
+                        sheet.write_string(number, at, text, None if number else bold)
+                    else:
+                        sheet.write(number, at, cell)
     return file.getvalue()

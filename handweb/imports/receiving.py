@@ -8,6 +8,8 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import IO, TypeVar
 
+from django.utils.text import Truncator
+
 from biometrics.archives import Archive, Files, UnreadableFiles
 from biometrics.evaluation.datasets import Label, Reading, UnreadableLabels, read_labels
 from biometrics.tables import Row, UnreadableTable
@@ -28,6 +30,7 @@ LINES_AT_ONCE = 500
 IMAGES_AT_ONCE = 50
 BYTES_AT_ONCE = 32 * 2**20
 CODE_SHOWN = 80
+IGNORED_SHOWN = 300
 
 Item = TypeVar("Item")
 Progress = Callable[[int, int], None]
@@ -117,7 +120,9 @@ def _rows_among(files: Files) -> list[Row]:
 
 
 def _columns_of(rows: Sequence[Row]) -> str:
-    return f"Columns read: {', '.join(rows[0].cells).replace('_', ' ')}."
+    read = ", ".join(rows[0].cells).replace("_", " ")
+    ignored = Truncator(", ".join(rows[0].ignored)).chars(IGNORED_SHOWN)
+    return f"Columns read: {read}." + (f" Ignored: {ignored}." if ignored else "")
 
 
 def _as_row(label: Label, with_table: bool) -> Row:

@@ -1,6 +1,7 @@
 import contextlib
 import datetime
 import io
+import tempfile
 
 import openpyxl
 import pytest
@@ -28,6 +29,7 @@ def read(data):
         '"Code";"Surname"\n"007";"Novak, Ž."\n"8";"O\'Neil"\n',
         "Surname\tCode\rNovak, Z\u030c.\t007\rSurname\tCode\rO'Neil\t8\r",
         'code, last name,,\n"=""007""", "Novak, Ž.",,\n8, O\'Neil,,\n',
+        "ID:;list 4;\n\nCode;Surname;\n007;Novak, Ž.;\n8;O'Neil;",
         'Code (as on the card),Surname [family]\n007,"Novak, Ž."\n8,O\'Neil',
     ],
 )
@@ -102,7 +104,9 @@ def test_any_bytes_give_rows_or_a_named_refusal(tail):
         assert all(row.keys() == COLUMNS.keys() for row in read(b"code,surname\n" + tail))
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", "<b>", 'a "b", c', "007"])
+@pytest.mark.parametrize(
+    "text", ["=1+1", "+1", "-1", "@A1", "{=1}", "<b>", "<r>&</r>", "_x0041_", 'a "b", c', "007"]
+)
 def test_text_stays_text_and_comes_back_unchanged(text):
     rows = [["code"], [text]]
     workbook = write_xlsx({"A/B": rows})
@@ -111,8 +115,14 @@ def test_text_stays_text_and_comes_back_unchanged(text):
     assert openpyxl.load_workbook(io.BytesIO(workbook)).active["A2"].data_type == "s"
 
 
+def test_a_workbook_never_touches_the_disk(monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", "/nowhere")
+    assert read(write_xlsx({"A": [["code"], ["007"]]})) == [{"code": "007"}]
+
+
 def test_numbers_stay_numbers_and_characters_that_xml_forbids_are_replaced():
-    moment = datetime.datetime(2020, 1, 2, tzinfo=datetime.UTC)
-    book = openpyxl.load_workbook(io.BytesIO(write_xlsx({"A": [[-1.5, "a\x01\uffff", moment]]})))
-    assert list(book.active.values) == [(-1.5, "a\ufffd\ufffd", "2020-01-02T00:00:00+00:00")]
+    row = [-1.5, "a\x01\uffff", "x" * 40_000, True, None, datetime.date(2020, 1, 2)]
+    [read_back] = openpyxl.load_workbook(io.BytesIO(write_xlsx({"A": [row]}))).active.values
+    assert read_back[:5] == (-1.5, "a\ufffd\ufffd", "x" * 32_767, True, None)
+    assert read_back[5].date() == row[5]
     assert write_csv([[-1.5, True, None]]).decode("utf-8-sig") == "-1.5,true,\r\n"

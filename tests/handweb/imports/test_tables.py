@@ -38,6 +38,11 @@ def test_a_preview_changes_nothing_and_foretells_the_results():
     assert tally(batch).without_consent == 0
 
 
+def test_the_preview_says_which_columns_were_ignored():
+    batch = preview_table("Code,Department,Surname,,Room\nA,Sales,Oak,,4")
+    assert batch.reading == "Columns read: code, last name. Ignored: Department, Room."
+
+
 def test_a_second_run_changes_nothing():
     import_table(TABLE)
     entries = Entry.objects.exclude(action__startswith="import.").count()
