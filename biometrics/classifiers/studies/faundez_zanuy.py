@@ -16,14 +16,8 @@ from biometrics.classifiers.features import ten_measurements
 from biometrics.classifiers.methods import PAPER_METHODS
 from biometrics.classifiers.network import CodedNetwork
 from biometrics.classifiers.studies import published
-from biometrics.classifiers.studies.preset import (
-    Checkpoints,
-    Hands,
-    Preset,
-    Progress,
-    Split,
-    percent,
-)
+from biometrics.classifiers.studies.preset import Checkpoints, Hands, Preset, Split, percent
+from biometrics.evaluation.corpus import Progress
 from biometrics.evaluation.metrics import minimum_dcf, ranks
 from biometrics.evaluation.schema import StudyTable
 from biometrics.extraction import Hand, extract

@@ -9,14 +9,8 @@ from biometrics.classifiers.features import BED_MM, USUAL_RADIUS_MM, point_coord
 from biometrics.classifiers.methods import PAPER_METHODS
 from biometrics.classifiers.point_votes import RULES
 from biometrics.classifiers.studies import published
-from biometrics.classifiers.studies.preset import (
-    Checkpoints,
-    Hands,
-    Preset,
-    Progress,
-    Split,
-    percent,
-)
+from biometrics.classifiers.studies.preset import Checkpoints, Hands, Preset, Split, percent
+from biometrics.evaluation.corpus import Progress
 from biometrics.evaluation.metrics import equal_error_rate, ranks
 from biometrics.evaluation.schema import StudyTable
 from biometrics.extraction import Hand, extract

@@ -1,18 +1,17 @@
 """What the two studies share: who takes part, and how their scans are divided."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 
 from biometrics.classifiers.features import Measured
+from biometrics.evaluation.corpus import Progress, unwatched
 from biometrics.evaluation.schema import Study, StudyTable
 from biometrics.extraction import Hand
 
-Progress = Callable[[float, str], None]
-"""Told the share of the work that is done and what is being done. It may raise to cancel."""
 Checkpoints = MutableMapping[str, bytes]
 """Finished parts of a study, as pooled figures. A key depends on the data and on the seed."""
 Hands = Sequence[Sequence[Measured]]
@@ -86,7 +85,7 @@ class Preset(ABC):
         self,
         complete: Mapping[str, Sequence[Measured]],
         seed: int = 0,
-        progress: Progress = lambda share, note: None,
+        progress: Progress = unwatched,
         checkpoints: Checkpoints | None = None,
         preprocessed: bool = True,
     ) -> Study:

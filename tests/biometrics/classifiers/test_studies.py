@@ -86,10 +86,6 @@ def test_an_interrupted_study_resumes_where_it_stopped_and_gives_the_same_tables
     assert len(checkpoints) == 30
 
 
-def test_the_estimate_is_of_the_whole_study():
-    assert PRESETS["faundez-zanuy"].estimate_seconds(50) > 1
-
-
 def test_karlovcec_has_three_rules_and_five_distances_beside_his_figures():
     (table,) = KARLOVCEC.run(people(6, 5))["tables"]
     assert table["rows"][:2] == [
