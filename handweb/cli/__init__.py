@@ -35,7 +35,7 @@ def main() -> int:
     if name in ("", "-h", "--help"):
         print("usage: handweb COMMAND [--help]\n")
         for command, summary in (STANDALONE | SITE).items():
-            print(f"  {command:10}{summary}")
+            print(f"  {command:15}{summary}")
         return 0 if name else 2
     use_one_thread()
     if name in STANDALONE:
