@@ -12,8 +12,8 @@ from biometrics.extraction.notches import NOTCH_WALK
 from biometrics.extraction.outline import Outline
 from biometrics.problems import Problem, Unusable
 
-# In pixels. A finger is then 13 wide, and its width is known to a few per cent at best.
-MIN_RADIUS = 30
+# In pixels. A finger is then 10 wide, and its width is known to a few per cent at best.
+MIN_RADIUS = 22
 # About 1.7 mm, which wipes out the creases. Sharp scans and photographs stay under 0.03.
 MAX_BLUR = 0.04
 # So much of a finger's outline may graze the frame.
@@ -23,7 +23,7 @@ FLAT_RUN, MIN_BULGE = 0.26, 0.005
 # Of the palm below the fingers, in palm widths. The creases that are compared lie within it.
 MIN_PALM = 0.7
 # So much of that part's outline may be frame, as when the side of the hand rests against it.
-MAX_PALM_ON_FRAME = 1.0
+MAX_PALM_ON_FRAME, PALM_REACH = 1.0, 2.0
 
 # On real hands a gap's depth is within about 4% of what the others predict, and the thumb's 7%.
 MAX_SHORTFALL = np.array([0.35, 0.14, 0.14, 0.14])
@@ -121,7 +121,9 @@ def check_outline(digits: Digits, anatomy: Anatomy) -> None:
 
 def check_palm(digits: Digits, anatomy: Anatomy) -> None:
     needed, outline = MIN_PALM * anatomy.palm_width, digits.outline
-    on_frame = np.count_nonzero(anatomy.depths(outline.points[outline.on_frame]) < needed)
+    # Further off, it is a stray patch that the arm has joined to the hand.
+    is_near = np.abs(outline.points - outline.centre) < PALM_REACH * outline.radius
+    on_frame = np.count_nonzero(anatomy.depths(outline.points[outline.on_frame & is_near]) < needed)
     if (
         anatomy.depths(anatomy.contour[0]) < needed
         or on_frame > MAX_PALM_ON_FRAME * STEPS_PER_RADIUS

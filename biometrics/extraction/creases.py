@@ -174,7 +174,9 @@ def _directions(xx: NDArray, yy: NDArray, xy: NDArray) -> tuple[NDArray, NDArray
     x, y = weight * cos, weight * sin
     channels = [x, y, either * x, either * y, x * cos - y * sin, x * sin]
     down, across = (_pooling(pixels) for pixels in strength.shape)
-    cells = down.T @ np.array([channel @ across for channel in channels]) * CHANNEL_WEIGHTS
+    # In bands, because a larger product wakes BLAS's threads, which then spin and triple the cost.
+    bands = [channel.reshape(4, -1, len(across)) @ across for channel in channels]
+    cells = down.T @ np.reshape(bands, (CHANNELS, len(down), -1)) * CHANNEL_WEIGHTS
     return cells - _trend(cells.shape[1]).T @ cells @ _trend(cells.shape[2]), contrast
 
 

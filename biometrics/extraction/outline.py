@@ -100,8 +100,11 @@ def _again(blob: Blob, mended: Foreground) -> Blob:
 
 def _on_frame(points: Points, foreground: Foreground) -> NDArray[np.bool_]:
     height, width = foreground.level.shape
+    left, top, right, bottom = foreground.margins
     x, y = points.real, points.imag
-    return (x < 0.8) | (y < 0.8) | (x > width - 1.8) | (y > height - 1.8)
+    return (
+        (x < left + 0.8) | (y < top + 0.8) | (x > width - right - 1.8) | (y > height - bottom - 1.8)
+    )
 
 
 def _profiles(loop: Points, foreground: Foreground, offsets: NDArray, every: int = 1) -> Floats:

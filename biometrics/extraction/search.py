@@ -15,6 +15,8 @@ HAND_LIKE = 0.3
 PLAINLY_A_HAND = 0.12
 # Two hands show this many fingers even if their thumbs meet.
 TWO_HANDS_FINGERS = 8
+# A stray patch, such as a lit corner, can have so many spikes that pass for fingers.
+STRAY_SPIKES = 2
 # A ring or a shadow may cause these, so another reading of the picture may do better.
 WORTH_ANOTHER_READING = (Problem.FINGERS_TOUCHING, Problem.FINGERS_NOT_FOUND, Problem.PALM_CUT_OFF)
 
@@ -51,7 +53,10 @@ def _likeliest_hand(outlines: list[Outline]) -> Digits | None:
 
 def _check_alone(digits: Digits, outlines: list[Outline]) -> None:
     alike = [other for other in outlines if 0.5 < other.radius / digits.outline.radius < 2]
-    if sum(map(count_fingers, alike)) >= TWO_HANDS_FINGERS:
+    if (
+        sum(count for count in map(count_fingers, alike) if count > STRAY_SPIKES)
+        >= TWO_HANDS_FINGERS
+    ):
         raise Unusable(Problem.TWO_HANDS, advice.TWO_HANDS)
 
 

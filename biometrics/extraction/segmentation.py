@@ -1,7 +1,7 @@
 """Tell hand from background."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import cv2
@@ -19,10 +19,16 @@ PAPER_THRESHOLD = 0.25
 DARK_EDGE, OTHER_DARK_EDGES = 0.25, (0.5, 0.15)
 # Shadows on a light ground are nearly as dark as skin, and take on some of its colour.
 LIGHT_EDGES, LIGHT_GREY_EDGES = (0.45, 0.6, 0.25), (0.6, 0.45)
+# A silhouette's edge lies halfway. The others heal its cracks, or open its narrow gaps.
+SILHOUETTE_EDGES = (0.5, 0.25, 0.7)
+# How far its pixels stray from its two tones on average, as a share of their difference.
+MAX_SILHOUETTE_SHADING = 0.015
 # Less contrast than this, in grey levels, is sensor noise and stray light.
 MIN_CONTRAST = 12
 MIN_REDNESS = 6
 THUMBNAIL_SIDE = 100
+# No hand fills this share of a whole row or column.
+SOLID = 0.98
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class Foreground:
     """The hand is where the level is higher."""
     brightness: Pixels
     """The picture itself, in which the line between touching fingers is dark."""
+    margins: tuple[int, int, int, int] = (0, 0, 0, 0)
+    """So many pixels at the left, top, right and bottom are a border drawn round the picture."""
 
     def mask(self) -> Pixels:
         return np.asarray(
@@ -55,14 +63,33 @@ def segment(pixels: Pixels, binarisation: str) -> Iterator[Foreground]:
     adaptive = binarisation == "adaptive"
     for level, share in _adaptive(planes) if adaptive else [(_global(pixels, binarisation), 0.5)]:
         smoothed = np.asarray(cv2.GaussianBlur(level, (3, 3), 0), np.uint8)
-        yield Foreground(smoothed, share * SKIN, planes[0])
+        yield _without_border(Foreground(smoothed, share * SKIN, planes[0]))
+
+
+def _without_border(foreground: Foreground) -> Foreground:
+    """A border of the hand's own tone would join its wrist, and enclose it."""
+    if foreground.level[[0, 0, -1, -1], [0, -1, 0, -1]].min() <= foreground.threshold:
+        return foreground
+    columns, rows = (foreground.mask().mean(axis=axis) < SOLID for axis in (0, 1))
+    left, top, right, bottom = (
+        int(run.argmax()) for run in (columns, rows, columns[::-1], rows[::-1])
+    )
+    inside = np.s_[top : len(rows) - bottom, left : len(columns) - right]
+    level = np.zeros_like(foreground.level)
+    level[inside] = foreground.level[inside]
+    return replace(foreground, level=level, margins=(left, top, right, bottom))
 
 
 def _adaptive(planes: Sequence[Pixels]) -> Iterator[tuple[Pixels, float]]:
     """Levels, each with the share of the way from background to skin at which the hand begins."""
     # Skin of every tone is brightest in red and darkest in blue.
     red, blue = planes[0], planes[-1]
-    if _border(_upper_class(_thumbnail(planes[len(planes) // 2]))).mean() < 0.5:
+    small = _thumbnail(planes[len(planes) // 2])
+    is_on_dark = _border(_upper_class(small)).mean() < 0.5
+    if len(planes) == 1 and _is_silhouette(small):
+        for plane in (red, ~red) if is_on_dark else (~red, red):
+            yield from product([_stretch(plane)], SILHOUETTE_EDGES)
+    elif is_on_dark:
         yield _without_pegs(_stretch(red), planes), DARK_EDGE
         if (redness := _redness(planes)) is not None:
             yield np.minimum(_stretch(red), _stretch(redness, gain=2)), 1 / 3
@@ -75,6 +102,12 @@ def _adaptive(planes: Sequence[Pixels]) -> Iterator[tuple[Pixels, float]]:
     else:
         yield from product([_stretch(~blue)], LIGHT_GREY_EDGES)
         yield _stretch(red), 0.5
+
+
+def _is_silhouette(thumbnail: Pixels) -> bool:
+    dark, light = _tones(thumbnail)
+    strays = np.minimum(np.abs(thumbnail - dark), np.abs(thumbnail - light))
+    return bool(strays.mean() < MAX_SILHOUETTE_SHADING * (light - dark))
 
 
 def _redness(planes: Sequence[Pixels]) -> Pixels | None:

@@ -15,14 +15,19 @@ from biometrics.extraction.curves import Floats
 from biometrics.extraction.fingers import Finger
 from biometrics.extraction.landmarks import Side
 
-STATIONS = np.linspace(0.06, 0.92, 13)
+STATIONS = np.linspace(0.05, 1, 14)
 """Where a finger is measured, as fractions of its length from the tip."""
 # The thumb's web slides about, so its stations go by the mean length of the other fingers.
 THUMB_STATIONS = np.linspace(0.055, 0.49, 6)
 # A finger swings about its knuckle, this many mean finger lengths below its base.
 KNUCKLE_DEPTH = 0.27
+# A bump strays this many mean finger lengths, about 1 mm, from the median of the edge around it.
+# That reaches so many thirds of a station each way.
+MAX_BUMP, BUMP_REACH = 0.015, 6
+AXIS_SPAN = (0.15, 0.8)
+STATION_COUNTS = (len(THUMB_STATIONS), *[len(STATIONS)] * 4)
 DISTANCES = 15
-_SIZES = [4 * len(STATIONS), 4 * len(STATIONS), len(THUMB_STATIONS), DISTANCES]
+_SIZES = [sum(STATION_COUNTS), sum(STATION_COUNTS), DISTANCES]
 
 
 @dataclass(frozen=True)
@@ -30,50 +35,64 @@ class Shape:
     """In millimetres if `absolute`, otherwise in pixels. A left hand is mirrored."""
 
     widths: NDArray[np.float32]
-    """4 × 13: the width of each finger, from index to little, at each of STATIONS."""
+    """At each station of each finger in turn, from the thumb to the little finger."""
     bends: NDArray[np.float32]
-    """4 × 13: how far the finger's middle lies from its straight axis there."""
-    thumb_widths: NDArray[np.float32]
+    """How far the finger's middle lies from its straight axis there."""
     distances: NDArray[np.float32]
     """Six from a tip down to a valley, six across the bases, and three between knuckles."""
     absolute: bool
 
     def to_bytes(self) -> bytes:
-        values = self.widths, self.bends, self.thumb_widths, self.distances, np.array(self.absolute)
+        values = self.widths, self.bends, self.distances, np.array(self.absolute)
         return np.concatenate(values, axis=None).astype("<f4").tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         values = np.frombuffer(data, "<f4").reshape(sum(_SIZES) + 1)
-        widths, bends, thumb_widths, distances, absolute = np.split(values, np.cumsum(_SIZES))
-        return cls(
-            widths.reshape(4, -1), bends.reshape(4, -1), thumb_widths, distances, bool(absolute[0])
-        )
+        widths, bends, distances, absolute = np.split(values, np.cumsum(_SIZES))
+        return cls(widths, bends, distances, bool(absolute[0]))
 
 
 def describe(anatomy: Anatomy, mm_per_pixel: float | None) -> Shape:
-    thumb, *fingers = anatomy.fingers
     lengths = anatomy.lengths[1:]
-    pairs = zip(fingers, lengths, strict=True)
-    edges = np.array([_edges(finger, STATIONS * length) for finger, length in pairs])
-    thumb_edges = _edges(thumb, THUMB_STATIONS * lengths.mean())
+    depths = [THUMB_STATIONS * lengths.mean(), *np.outer(lengths, STATIONS)]
+    tolerance = MAX_BUMP * lengths.mean()
+    edges = [
+        _edges(finger, at, tolerance) for finger, at in zip(anatomy.fingers, depths, strict=True)
+    ]
+    first, second = np.hstack(edges)
 
     def scaled(values: Floats) -> NDArray[np.float32]:
         return (values * (mm_per_pixel or 1)).astype(np.float32)
 
     return Shape(
-        widths=scaled(np.abs(edges[:, 0] - edges[:, 1])),
-        bends=scaled(edges.mean(axis=1) * (1 if anatomy.side is Side.LEFT else -1)),
-        thumb_widths=scaled(np.abs(thumb_edges[0] - thumb_edges[1])),
+        widths=scaled(np.abs(first - second)),
+        bends=scaled((first + second) / (2 if anatomy.side is Side.LEFT else -2)),
         distances=scaled(_distances(anatomy)),
         absolute=mm_per_pixel is not None,
     )
 
 
-def _edges(finger: Finger, depths: Floats) -> Floats:
+def _edges(finger: Finger, stations: Floats, tolerance: float) -> Floats:
     """Both edges' offsets, each averaged over the stretch that its station stands for."""
-    third = (depths[1] - depths[0]) / 3
-    return finger.offsets(depths + np.array([[-third], [0], [third]])).mean(axis=1)
+    depths = stations[0] + (stations[1] - stations[0]) * np.arange(-1, 3 * len(stations) - 1) / 3
+    edges = np.array([_without_bumps(edge, tolerance) for edge in finger.offsets(depths)])
+    # What was taken off had also turned the finger's axis.
+    shaft = (depths > AXIS_SPAN[0] * depths[-1]) & (depths < AXIS_SPAN[1] * depths[-1])
+    depths = depths - depths[shaft].mean()
+    along, middle = depths[shaft], edges[:, shaft].mean(axis=0)
+    edges -= middle.mean() + depths * (middle @ along / (along @ along))
+    return edges.reshape(2, -1, 3).mean(axis=2)
+
+
+def _without_bumps(edge: Floats, tolerance: float) -> Floats:
+    """Bridge what stands out from an edge or cuts into it: a ring, a peg, a speck of the mask."""
+    places = np.arange(len(edge))
+    around = edge.take(places[:, None] + np.arange(-BUMP_REACH, BUMP_REACH + 1), mode="clip")
+    is_bump = np.abs(edge - np.sort(around)[:, BUMP_REACH]) > tolerance
+    is_bump[:3] = False  # The tip's own curve.
+    sound = ~np.convolve(is_bump, np.ones(5, bool), "same")
+    return np.interp(places, places[sound], edge[sound])
 
 
 def _distances(anatomy: Anatomy) -> Floats:

@@ -17,21 +17,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biometrics.extraction.shape import Shape
-from biometrics.matching.shape_features import IS_LOG_SIZE, IS_WIDTH, VIEWS, features, log_sizes
+from biometrics.matching.shape_features import (
+    DISTORTIONS,
+    FROM_EDGES,
+    IS_LOG_SIZE,
+    TO_EDGES,
+    VIEWS,
+    features,
+    log_sizes,
+)
 
 # The settings were chosen by cross-validation over people, and none of them is critical.
 # Degrees of freedom of the Student's t distributions.
-WITHIN_TAILS, BETWEEN_TAILS = 10, 8
+WITHIN_TAILS, BETWEEN_TAILS = 5, 8
 # How far the covariances are drawn towards their diagonals, and the least noise of any feature.
-WITHIN_SHRINKAGE, BETWEEN_SHRINKAGE, NOISE_FLOOR = 0.08, 0.2, 0.003
-# Pressure, light and a mask's threshold make all fingers wider or narrower together, by about this.
-SWELLING = 0.02
+WITHIN_SHRINKAGE, BETWEEN_SHRINKAGE, NOISE_FLOOR = 0.12, 0.12, 0.002
+# Each of DISTORTIONS is allowed for by this much, beyond what the fitted scans show.
+DISTORTION = 0.02
 # A feature that lies more deviations than this from what the others predict is a peg or a ring.
-MAX_SURPRISE = 3.5
+MAX_SURPRISE = 4
 # Every feature is in two views, and neighbouring features err together.
 VIEW_WEIGHT = 0.35
+# A view may be spoilt outright, so it costs about this much at most.
+LEAST_EVIDENCE = np.float32(-3)
 # The logarithm of a hand's size differs by so much between two scans, and between two people.
-SIZE_WITHIN, SIZE_BETWEEN = 0.01, 0.07
+SIZE_WITHIN, SIZE_BETWEEN = 0.012, 0.08
 # How often a stated resolution is taken to be wrong, which bounds what a different size can cost.
 WRONG_SCALE = 0.02
 COMPACT_LENGTH = 24
@@ -43,7 +53,7 @@ Floats = NDArray[np.float32]
 class ShapeModel:
     mean: Floats
     surprise: Floats
-    """Takes features to how far each lies from what the others predict."""
+    """Takes edges and distances to how far each lies from what the others predict."""
     usual_surprise: Floats
     projection: Floats
     """Features × directions, view after view. One person's scans vary by 1 along each."""
@@ -62,8 +72,9 @@ class ShapeModel:
         # Each source counts once, or all the hands of a small one would look rare, and so alike.
         members = ([source == each for source in sources] for each in dict.fromkeys(sources))
         mean = np.mean([rows[own].mean(axis=0) for own in members], axis=0)
-        surprise = _surprise(rows)
-        usual = 1.48 * np.median(np.abs((rows - mean) @ surprise), axis=0)
+        edges = (rows - mean) @ TO_EDGES
+        surprise = _surprise(edges)
+        usual = 1.48 * np.median(np.abs(edges @ surprise), axis=0)
         rows = _tamed(rows - mean, surprise, usual)
         scans: dict[tuple[Hashable, Hashable], list[int]] = {}
         for number, owner in enumerate(zip(sources, people, strict=True)):
@@ -119,7 +130,7 @@ class ShapeModel:
             probe[count:-2] + others[:, count:-2],
         )
         exponents, constant = self._densities
-        return (np.log1p(squares) * exponents).sum(axis=0) + constant
+        return np.logaddexp((np.log1p(squares) * exponents).sum(axis=0) + constant, LEAST_EVIDENCE)
 
     @cached_property
     def _telling(self) -> Floats:
@@ -166,25 +177,25 @@ def _by_size(probe: NDArray, others: NDArray) -> NDArray:
 
 def _tamed(rows: NDArray, surprise: NDArray, usual: NDArray) -> NDArray:
     """Draw outlying features in, a little at a time since neighbours explain each other."""
-    limit = MAX_SURPRISE * usual
+    limit, edges = MAX_SURPRISE * usual, rows @ TO_EDGES
     for _ in range(4):
-        surprises = rows @ surprise
-        rows = rows - 0.7 * (surprises - np.minimum(np.maximum(surprises, -limit), limit))
-    return rows
+        surprises = edges @ surprise
+        edges -= 0.7 * (surprises - np.minimum(np.maximum(surprises, -limit), limit))
+    return edges @ FROM_EDGES
 
 
-def _surprise(rows: NDArray) -> NDArray:
-    covariance = _shrunk(np.cov(rows.T), 0.002)
+def _surprise(edges: NDArray) -> NDArray:
+    covariance, scale = _shrunk(np.cov(edges.T), 0.002), IS_LOG_SIZE @ TO_EDGES
     # Without this noise, a feature would be predicted from its next neighbours alone.
-    noise = 2 / np.diag(np.linalg.inv(covariance))
-    precision = np.linalg.inv(covariance + np.diag(noise) + np.outer(IS_LOG_SIZE, IS_LOG_SIZE))
+    noise = 8 / np.diag(np.linalg.inv(covariance))
+    precision = np.linalg.inv(covariance + np.diag(noise) + np.outer(scale, scale))
     return precision / np.diag(precision)
 
 
 def _within(
     rows: NDArray, scans: Mapping[tuple[Hashable, Hashable], list[int]], visits: Sequence[Hashable]
 ) -> NDArray:
-    """The covariance of one person's scans, in which wild pairs count for little."""
+    """The covariance of one person's scans."""
     pairs = [(owner, a, b) for owner, own in scans.items() for a, b in combinations(own, 2)]
     if not pairs:
         raise ValueError("Fitting needs people with more than one scan.")
@@ -193,12 +204,8 @@ def _within(
     of_kind, of_source = Counter(kinds), Counter(source for source, _ in scans)
     weights = np.array([(of_kind[kind] * of_source[kind[0][0]]) ** -0.5 for kind in kinds])
     differences = np.array([rows[a] - rows[b] for _, a, b in pairs]) / np.sqrt(2)
-    trust = weights
-    for _ in range(3):
-        covariance = _shrunk((differences.T * trust) @ differences / trust.sum(), WITHIN_SHRINKAGE)
-        squares = np.sum(differences @ np.linalg.inv(covariance) * differences, axis=1)
-        trust = weights / (squares + np.median(squares) + 1e-9)
-    return covariance + SWELLING**2 * np.outer(IS_WIDTH, IS_WIDTH)
+    covariance = (differences.T * weights) @ differences / weights.sum()
+    return _shrunk(covariance, WITHIN_SHRINKAGE) + DISTORTION**2 * DISTORTIONS.T @ DISTORTIONS
 
 
 def _between(rows: NDArray, scans: Mapping[tuple[Hashable, Hashable], list[int]]) -> NDArray:

@@ -95,7 +95,7 @@ def test_another_copy_of_a_scan_gives_the_same_finger_lengths(change):
 SPOILT = {
     Problem.BLURRED: lambda pixels, _: cv2.GaussianBlur(pixels, (0, 0), 6),
     Problem.TWO_HANDS: lambda pixels, _: np.hstack([pixels, pixels[:, ::-1]]),
-    Problem.TOO_SMALL: lambda pixels, _: pixels[::5, ::5].copy(),
+    Problem.TOO_SMALL: lambda pixels, _: pixels[::7, ::7].copy(),
     Problem.FINGERTIPS_CUT_OFF: lambda pixels, hand: pixels[int(hand.contour[:, 1].min()) + 25 :],
 }
 

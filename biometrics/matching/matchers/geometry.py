@@ -12,6 +12,8 @@ class Geometry(Matcher):
     """Finger lengths and widths. It works on silhouettes, and so a cut-out can fool it."""
 
     name = "geometry"
+    # Whatever marks every outline of one source, as pegs do, makes strangers a little more alike.
+    caution = 1.05
 
     def prepare(self, templates: Sequence[Template]) -> Batch:
         return {"shape": self.parameters.shape.embed([template.shape for template in templates])}

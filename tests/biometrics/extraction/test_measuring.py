@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from biometrics.extraction import BINARISATIONS, MEASUREMENTS, Shape, extract
+from biometrics.extraction.shape import THUMB_STATIONS
 from biometrics.reading import read_scan
 from tests.biometrics.extraction.pictures import (
     DPI,
@@ -39,13 +40,18 @@ def test_skin_colour_background_sleeve_and_ring_change_no_length(skin, grey, bac
     assert_true_to(scan, measured(scan.pixels))
 
 
+def shafts(stations):
+    """The four fingers' stations, without the rounded tip and the flare of the web."""
+    return stations[len(THUMB_STATIONS) :].reshape(4, -1)[:, 1:-2]
+
+
 @pytest.mark.parametrize("dpi", [50, 150, 300, pytest.param(600, marks=pytest.mark.slow)])
 def test_every_resolution_gives_the_same_millimetres(dpi):
     scan = drawn(2, dpi=dpi)
     hand = extract(read_scan(scan.jpeg(), dpi))
     usual = measured(drawn(2, dpi=100).pixels, 100)
     assert hand.measurements == pytest.approx(usual.measurements, rel=0.015)
-    assert hand.shape.widths[:, 1:-1] == pytest.approx(usual.shape.widths[:, 1:-1], rel=0.02)
+    assert shafts(hand.shape.widths) == pytest.approx(shafts(usual.shape.widths), rel=0.02)
     assert hand.landmarks.tips == pytest.approx(scan.truth.tips, abs=dpi / 30)
 
 
@@ -55,7 +61,8 @@ def test_turning_or_mirroring_a_hand_changes_none_of_its_numbers():
         hand = measured(other)
         assert hand.measurements == pytest.approx(usual.measurements, rel=0.01)
         assert hand.upright_points == pytest.approx(usual.upright_points, abs=1)
-        assert hand.shape.bends == pytest.approx(usual.shape.bends, abs=0.15)
+        assert shafts(hand.shape.bends) == pytest.approx(shafts(usual.shape.bends), abs=0.15)
+        assert hand.shape.bends == pytest.approx(usual.shape.bends, abs=0.4)
 
 
 def test_without_a_resolution_sizes_are_in_pixels():
@@ -92,6 +99,42 @@ def test_a_silhouette_among_stray_blobs_is_measured(inverted, size):
     assert_true_to(scan, measured(mask, DPI * size), 0.025)
 
 
+def with_lit_corners(mask):
+    mask = np.pad(mask, 150)
+    y, x = np.indices(mask.shape) / np.reshape(mask.shape, (2, 1, 1)) - 0.5
+    return np.where(x**2 + y**2 > 0.3, np.uint8(255), mask)
+
+
+SURROUNDINGS = {
+    "a thin border": lambda mask: np.pad(mask, 4, constant_values=255),
+    "a wide border": lambda mask: np.pad(mask, 70, constant_values=255),
+    "lit corners": with_lit_corners,
+}
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+@pytest.mark.parametrize("name", SURROUNDINGS)
+def test_what_surrounds_a_silhouette_changes_no_length(name, inverted):
+    mask = silhouette(drawn().pixels)
+    surrounded = SURROUNDINGS[name](mask)
+    hand = measured(~surrounded if inverted else surrounded)
+    assert lengths(hand) == pytest.approx(lengths(measured(mask)), rel=0.005)
+
+
+def test_a_silhouette_200_pixels_high_is_measured():
+    size = 200 / len(drawn().pixels)
+    small = cv2.resize(drawn().pixels, None, fx=size, fy=size, interpolation=cv2.INTER_AREA)
+    assert_true_to(drawn(), measured(silhouette(small), DPI * size), 0.05)
+
+
+@pytest.mark.parametrize("tone", [0, 255], ids=["a nick", "a speck"])
+def test_a_blemish_on_a_silhouettes_edge_changes_no_width(tone):
+    mask = silhouette(drawn().pixels)
+    bare = measured(mask)
+    hand = measured(with_line(mask, bare.points[18], bare.points[18], tone, 16))
+    assert shafts(hand.shape.widths) == pytest.approx(shafts(bare.shape.widths), rel=0.05)
+
+
 def test_a_body_wider_than_the_palm_is_not_taken_for_it():
     mask = np.pad(silhouette(drawn().pixels), ((0, 300), (0, 0)))
     arm = np.flatnonzero(mask[-301]).mean()
@@ -105,7 +148,7 @@ def test_a_black_ring_that_cuts_a_finger_is_bridged(reach):
     ringed = with_line(drawn().pixels, *np.add(middle, [(-27, 5), (reach, -5)]), (20, 20, 20), 7)
     hand, bare = measured(ringed), measured(drawn().pixels)
     assert_true_to(drawn(), hand)
-    assert hand.shape.widths[2] == pytest.approx(bare.shape.widths[2], rel=0.1)
+    assert hand.shape.widths == pytest.approx(bare.shape.widths, rel=0.1)
 
 
 @pytest.mark.parametrize("colour", [(230, 220, 40), (30, 190, 110), (60, 110, 220)])

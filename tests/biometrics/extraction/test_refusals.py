@@ -53,7 +53,7 @@ SPOILT = {
     "a thumbnail": (Problem.TOO_SMALL, lambda hand: hand[::10, ::10]),
     "a distant hand": (
         Problem.TOO_SMALL,
-        lambda hand: np.pad(hand[::5, ::5], ((90,), (90,), (0,))),
+        lambda hand: np.pad(hand[::6, ::6], ((90,), (90,), (0,))),
     ),
     "out of focus": (Problem.BLURRED, lambda hand: cv2.GaussianBlur(hand, (0, 0), 5)),
     "far out of focus": (Problem.BLURRED, lambda hand: cv2.GaussianBlur(hand, (0, 0), 15)),
@@ -63,6 +63,10 @@ SPOILT = {
     "tips off the glass": (
         Problem.FINGERTIPS_CUT_OFF,
         lambda hand: np.pad(hand[below_the_tips(25) :], ((50, 0), (0, 0), (0, 0))),
+    ),
+    "tips under a border": (
+        Problem.FINGERTIPS_CUT_OFF,
+        lambda hand: np.pad(silhouette(hand)[below_the_tips(12) :], 5, constant_values=255),
     ),
     "heel outside": (
         Problem.PALM_CUT_OFF,

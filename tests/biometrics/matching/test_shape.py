@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from biometrics.extraction.shape import STATION_COUNTS
 from biometrics.matching import Parameters
 from biometrics.matching.shape import ShapeModel
 from tests.biometrics.matching.hands import hand
@@ -46,7 +47,7 @@ def test_size_counts_only_when_both_scales_are_known(model):
 
 def test_a_plaster_costs_its_own_finger_and_not_the_match(model):
     widths = shape(0, 1).widths.copy()
-    widths[2, 5:8] *= 1.2
+    widths[sum(STATION_COUNTS[:3]) + np.arange(5, 8)] *= 1.2
     probe, bare, plastered = model.embed([shape(0), shape(0, 1), shape(0, 1, widths=widths)])
     before, after = (model.evidence_by_part(probe, other) for other in (bare, plastered))
     assert after["ring finger"] < before["ring finger"] - 1
