@@ -15,7 +15,6 @@ from biometrics.evaluation.wording import counted, duration, headline, interval
 from frontend.access import allow
 from frontend.paging import paginate
 from frontend.request import Request
-from handweb.accounts.jobs import jobs_visible_to
 from handweb.accounts.roles import Action
 from handweb.evaluations.models import Evaluation
 from handweb.evaluations.reports import read_report, view_names
@@ -30,12 +29,7 @@ Tab = tuple[str, dict[str, Any]]
 def detail(request: Request, pk: int, tab: str = "summary") -> HttpResponse:
     evaluation = get_object_or_404(Evaluation, pk=pk)
     if not evaluation.is_finished:
-        job = evaluation.job
-        context = {
-            "evaluation": evaluation,
-            "job": job and jobs_visible_to(request.user).filter(pk=job.pk).first(),
-            "duration": duration(evaluation.estimated_seconds),
-        }
+        context = {"evaluation": evaluation, "duration": duration(evaluation.estimated_seconds)}
         return render(request, "evaluations/unfinished.html", context)
     if tab not in _tabs(evaluation):
         raise Http404

@@ -15,7 +15,6 @@ PREVIEWING = {
     "hx-trigger": "input changed delay:200ms",
     "hx-target": "#costs",
     "hx-select": "#costs > *",
-    "hx-sync": "this:replace",
 }
 """The attributes by which the threshold's input asks its own page for policy/costs.html."""
 

@@ -34,7 +34,7 @@ def badge(text: str, tone: str = "neutral") -> str:
 
 
 @register.simple_tag
-def synthetic(is_synthetic: bool = True) -> str:
+def synthetic(is_synthetic: bool) -> str:
     """The mark on everything that comes from a generated hand."""
     if not is_synthetic:
         return ""
@@ -86,17 +86,6 @@ def sortable(context: Context, label: str, field: str) -> str:
     query.pop("page", None)
     state = format_html(' aria-sort="{}"', order) if order else ""
     return format_html('<th{}><a href="?{}">{}</a></th>', state, query.urlencode(), label)
-
-
-@register.simple_tag
-def legend_line(series: str, label: str) -> str:
-    """An item of a chart's legend, drawn in the series' colour and dash."""
-    return format_html(
-        '<li class="{}"><svg class="chart" viewBox="0 0 28 12" aria-hidden="true">'
-        '<path class="line" d="M0 6h28"/></svg>{}</li>',
-        series,
-        label,
-    )
 
 
 @register.filter

@@ -64,9 +64,9 @@ def change_pending(work: Work) -> None:
     for start in range(0, len(chosen), BATCH):
         work.progress(start / len(chosen), f"{start:,} of {len(chosen):,} subjects done")
         with work.step():
-            group = Group.objects.filter(pk=pending.group_id).first()
-            _require_group(pending.change, group)
-            _change(chosen[start : start + BATCH], pending.change, work.actor, group)
+            pending.refresh_from_db(fields=["group"])
+            _require_group(pending.change, pending.group)
+            _change(chosen[start : start + BATCH], pending.change, work.actor, pending.group)
     with work.commit():
         pending.delete()
 

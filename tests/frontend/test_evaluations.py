@@ -79,6 +79,7 @@ def test_after_an_erasure_the_report_shows_that_it_cannot_be_rerun(auditor, enro
 
 def test_only_its_owner_or_an_administrator_may_cancel_a_run(auditor, admin, held_jobs):
     pk = evaluate(f"dataset:{new_dataset().pk}").pk
-    assert "Someone else started it" in page(auditor, "detail", pk)
+    assert "<progress" in page(auditor, "detail", pk)
+    assert "/cancel/" not in page(auditor, "detail", pk)
     assert "Cancel" in page(admin, "detail", pk)
     assert auditor.get(reverse("evaluations:export", args=[pk, "pdf"])).status_code == 409
