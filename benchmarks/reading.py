@@ -13,8 +13,8 @@ KINDS = ["JPEG", "PNG", "TIFF, LZW", "BMP", "WebP", "PNM, 16-bit", "HEIC"]
 
 def main() -> None:
     photographs = [path.read_bytes() for path in camera_images()[::6]]
-    report("A camera's JPEG", median_seconds(read_scan, photographs))
     report("A camera's JPEG, exactly", median_seconds(partial(read_scan, exact=True), photographs))
+    report("A camera's JPEG", median_seconds(read_scan, photographs))
     for dpi in (150, 480):
         pixels = SyntheticHand(1).scan(1, dpi).pixels
         for kind in KINDS:

@@ -90,10 +90,11 @@ def median_wait(calls: list[Callable[[], requests.Response]]) -> tuple[float, li
 
 
 def time_site(site: LiveSite, set_up: str, api: Api, probes: Iterator[tuple[str, bytes]]) -> None:
-    for call, bar in (("verify", VERIFY_BAR[set_up]), ("identify", IDENTIFY_BAR[set_up])):
+    calls = ("verify", ["subject"], VERIFY_BAR[set_up]), ("identify", [], IDENTIFY_BAR[set_up])
+    for call, claim, bar in calls:
         seconds, answers = median_wait(
             [
-                partial(api.post, f"{call}/", data={"subject": code}, files={"image": image})
+                partial(api.post, f"{call}/", dict.fromkeys(claim, code), files={"image": image})
                 for code, image in (next(probes) for _ in range(REPEATS))
             ]
         )
