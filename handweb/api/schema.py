@@ -24,9 +24,9 @@ class Schema(AutoSchema):
         return [OpenApiParameter(HEADER, str, OpenApiParameter.HEADER, description=description)]
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
-        refusal = OpenApiResponse(ErrorSerializer, "A refusal.")
+        refusal = OpenApiResponse(ErrorSerializer, "A refusal, or a fault.")
         error = self._get_response_for_code(refusal, "4XX", ["application/json"], direction)
-        return super()._get_response_bodies(direction) | {"4XX": error}
+        return super()._get_response_bodies(direction) | {"4XX": error, "5XX": error}
 
 
 class KeyScheme(OpenApiAuthenticationExtension):
