@@ -32,8 +32,9 @@ def retrain(work: Work) -> None:
     from handweb.training.fitting import refit_calibration, train_classifier
 
     version = ModelVersion.objects.get(pk=work.target)
-    hands = selection.with_templates(list(version.members.all()))
-    if version.is_outdated or len(hands) < version.hands:
+    # Templates from before an upgrade can't be read.
+    hands = [] if version.is_outdated else selection.with_templates(list(version.members.all()))
+    if len(hands) < version.hands:
         raise Refused("changed", "The gallery changed before the training began. Retrain again.")
     done = 0.0
 
