@@ -63,7 +63,8 @@ class Picture:
     def _reduced(self, box: Box, step: int) -> Image.Image:
         stored = self.stored
         if isinstance(stored, Image.Image) and stored.mode == _plain_mode(stored) in ("L", "RGB"):
-            return stored.reduce(step, box)
+            is_whole = step == 1 and box == (0, 0, *stored.size)
+            return stored if is_whole else stored.reduce(step, box)
         return Image.fromarray(self._crop(box)).reduce(step)
 
     def _crop(self, box: Box) -> NDArray:
