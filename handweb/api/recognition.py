@@ -99,12 +99,17 @@ class AttemptCalls(Calls):
         return AttemptSerializer if sees_scores else DecisionSerializer
 
     def answer_when_decided(self, attempt: Attempt) -> Response:
+        # Whatever can be is made ready first, while the worker is busy anyway.
+        address = self.request.build_absolute_uri(reverse("api:attempts-detail", args=[attempt.pk]))
+        serializer, afresh = self.get_serializer(), self.get_queryset().filter(pk=attempt.pk)
+        serializer.fields  # noqa: B018
         if attempt.job:
             wait_for(attempt.job, WAIT_SECONDS)
-        attempt = self.get_queryset().get(pk=attempt.pk)
-        address = self.request.build_absolute_uri(reverse("api:attempts-detail", args=[attempt.pk]))
+        attempt = afresh.get()
         status = HTTPStatus.ACCEPTED if attempt.is_pending else HTTPStatus.OK
-        return self.answer(attempt, status, headers={"Location": address})
+        return Response(
+            serializer.to_representation(attempt), status, headers={"Location": address}
+        )
 
 
 DECIDED = {200: AttemptSerializer, 202: AttemptSerializer}

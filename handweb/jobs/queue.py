@@ -115,7 +115,7 @@ def wait_for(job: Job, seconds: float) -> bool:
             if (waited := time.monotonic() - start) > seconds:
                 return False
             # Most jobs end within 100 ms. On a busy site, eager polling would slow the workers.
-            time.sleep(min(max(0.002, waited / 25), 0.2))
+            time.sleep(min(max(0.001, waited / 50), 0.2))
 
 
 def sweep() -> None:

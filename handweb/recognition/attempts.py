@@ -9,7 +9,8 @@ from handweb.subjects.models import Group, Subject
 
 
 def require_verifiable(subject: Subject) -> None:
-    if not require_recognisable(subject).hands.exists():
+    if not Subject.objects.recognisable().filter(pk=subject.pk, hands__isnull=False).exists():
+        require_recognisable(subject)
         raise Refused("not_enrolled", "This subject has no enrolled hand. Enrol them first.")
 
 

@@ -24,18 +24,19 @@ def give_up(job: Job) -> None:
 @handler(Attempt.Kind.VERIFY.value, Queue.RECOGNITION, stopped=give_up)
 @handler(Attempt.Kind.IDENTIFY.value, Queue.RECOGNITION, stopped=give_up)
 def recognise(work: Work) -> None:
-    # It is gone if its subject has been erased, and then there is nothing to answer.
+    # Both are gone if their subject has been erased, and then there is nothing to answer.
     unerased = Attempt.objects.filter(pk=work.target).order_by()
-    attempt = unerased.select_related("scan", "subject", "group").first()
-    if attempt is None or attempt.scan is None:
+    if (scan := work.job.scans.first()) is None:
         return
-    with measuring(attempt.scan) as under_way:
+    with measuring(scan) as under_way:
+        if (attempt := unerased.select_related("subject", "group").first()) is None:
+            return
         comparer, measurement = Comparer(attempt), under_way.result()
     comparison = comparer.compare(measurement.stored.template) if measurement.stored else None
     with work.commit():
         if unerased.exists():
             measurement.save()
-            conclude(attempt, measurement.scan, comparison)
+            conclude(attempt, scan, comparison)
 
 
 @receiver(pre_delete, sender=Group)
