@@ -6,6 +6,9 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
+from biometrics.extraction import FINGERS, extract
+from biometrics.problems import Unusable
+from biometrics.reading import read_scan
 from biometrics.synthetic import SyntheticHand
 from handweb.accounts.models import User
 from handweb.capture.intake import Upload
@@ -35,12 +38,19 @@ def hand_of(subject: Subject | None, side: str = "right") -> SyntheticHand:
 
 @lru_cache
 def _ordinary_identity(seed: int) -> int:
-    """The first whose middle finger is the longest. The others look wrong to a newcomer."""
-    return next(
-        identity
-        for identity in count(seed)
-        if SyntheticHand(identity).scan(0, dpi=20).truth.finger_lengths.argmax() == 2
-    )
+    return next(identity for identity in count(seed) if _is_ordinary(SyntheticHand(identity)))
+
+
+def _is_ordinary(hand: SyntheticHand) -> bool:
+    """Some look wrong to a newcomer, and a few can never part their fingers enough to enrol."""
+    cramped = hand.scan(0, DPI, spread=0.75, pressure=1)
+    if FINGERS[cramped.truth.finger_lengths.argmax()] != "middle":
+        return False
+    try:
+        extract(read_scan(cramped.jpeg()))
+    except Unusable:
+        return False
+    return True
 
 
 def fresh_sample(subject: Subject | None, side: str = "right", **overrides: Any) -> Upload:
