@@ -1,5 +1,5 @@
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 import django_filters as filters
 from django.db.models import Prefetch, QuerySet
@@ -102,7 +102,7 @@ class AttemptCalls(Calls):
         # Whatever can be is made ready first, while the worker is busy anyway.
         address = self.request.build_absolute_uri(reverse("api:attempts-detail", args=[attempt.pk]))
         serializer, afresh = self.get_serializer(), self.get_queryset().filter(pk=attempt.pk)
-        serializer.fields  # noqa: B018
+        cast(serializers.Serializer, serializer).fields  # noqa: B018
         if attempt.job:
             wait_for(attempt.job, WAIT_SECONDS)
         attempt = afresh.get()
