@@ -28,7 +28,7 @@ __all__ = [
     "extract",
 ]
 
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 """Raise it with any change that moves a template's numbers, so that sites rebuild theirs."""
 MM_PER_INCH = 25.4
 

@@ -18,8 +18,8 @@ MIN_RADIUS = 22
 MAX_BLUR = 0.04
 # So much of a finger's outline may graze the frame.
 MAX_ON_FRAME = 0.25
-# Over this length, a real fingertip bulges by 2% of it or more, and typically by 12%.
-FLAT_RUN, MIN_BULGE = 0.26, 0.005
+# Over this length, a real fingertip bulges by 1.5% of it or more, and typically by 12%.
+FLAT_RUN, MIN_BULGE = 0.26, 0.01
 # Of the palm below the fingers, in palm widths. The creases that are compared lie within it.
 MIN_PALM = 0.7
 # So much of that part's outline may be frame, as when the side of the hand rests against it.

@@ -25,28 +25,28 @@ PIXELS_PER_CELL = 3
 CHANNELS = 6
 """Three pairs of cosine and sine of a line's direction. The first tells dark lines from bright.
 The other two stay the same when light from the other side turns a dark line bright."""
-CHANNEL_WEIGHTS = np.array([0.8, 0.8, 0.7, 0.7, 1, 2], np.float32)[:, None, None]
+CHANNEL_WEIGHTS = np.array([0.8, 0.8, 0.7, 0.7, 1.2, 2.4], np.float32)[:, None, None]
 LARGEST = 7
 """Values run from minus this to this, and are stored in four bits."""
 
 # Standard deviations of Gaussians, the first four in a crop's pixels and the others in cells.
 LINE_SIGMA = 0.75
 SHADING_SIGMA = 2.0
-CONTRAST_SIGMA = 1.5
+CONTRAST_SIGMA = 1.0
 POOLING_SIGMA = 1.5
-TREND_SIGMA = 3.0
+TREND_SIGMA = 2.0
 ENERGY_SIGMA = 0.6
 EDGE_MARGIN = 4
 """Pixels this near the outline are left out, or it would be read as a crease."""
 
 FAINT, CLEAR = 0.002, 0.010
 """The curvature of log brightness at which skin starts to count, and counts in full."""
-SMOOTH, DETAILED = 0.3, 0.72
-"""The same for a map's detail. Sharp scans give 0.57 to 0.7. Blur leaves only the broad folds, in
-which strangers resemble each other, and gives 0.4 to 0.5."""
-JOINT_PROMINENCE = 4.0
-"""How far the creases at the joints must stand out from the rest of a finger. Real hands give 4.6
-to 18, and the grain of paper or of a sensor 2.7 to 3.7."""
+SMOOTH, DETAILED = 0.39, 0.76
+"""The same for a map's detail. Sharp scans give 0.66 to 0.75. Blur leaves only the broad folds, in
+which strangers resemble each other, and gives 0.5 to 0.6."""
+JOINT_PROMINENCE = 3.55
+"""How far the creases at the joints must stand out from the rest of a finger. Real hands give 4
+or more, and the grain of paper, of a sensor or of JPEG's blocks at most 3.1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +108,8 @@ def crease_crops(scan: Scan, landmarks: Landmarks, pixels_per_cell: int) -> list
 
 
 def _grey(scan: Scan) -> NDArray:
-    # Plain luma, so that a grey scan gives the same maps as a colour one.
-    return cv2.cvtColor(scan.pixels, cv2.COLOR_RGB2GRAY) if scan.pixels.ndim == 3 else scan.pixels
+    # Blood darkens a crease in green however the hand is turned. Red shows little but shading.
+    return cv2.extractChannel(scan.pixels, 1) if scan.pixels.ndim == 3 else scan.pixels
 
 
 def _frames(landmarks: Landmarks) -> list[tuple[NDArray, tuple[int, int]]]:
@@ -212,10 +212,10 @@ def _detail(cells: NDArray) -> float:
 def _prominence(light: NDArray, skin: NDArray) -> float:
     """The strongest lines across a finger, as a multiple of its usual texture."""
     lines = cv2.Sobel(_blur(light, LINE_SIGMA), -1, 0, 2) * skin
-    across = cv2.GaussianBlur(lines, (19, 7), 3, sigmaY=1.2)[::2, 4:-4:2][skin[::2, 4:-4:2] > 0]
+    across = cv2.GaussianBlur(lines, (25, 11), 5, sigmaY=2)[::2, 4:-4:2][skin[::2, 4:-4:2] > 0]
     if not across.size:
         return 0
-    strongest = np.sort(across)[int(0.985 * across.size)]
+    strongest = np.sort(across)[int(0.98 * across.size)]
     return float(strongest / (np.sort(abs(across))[across.size // 2] + 3e-4))
 
 

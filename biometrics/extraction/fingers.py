@@ -61,11 +61,14 @@ def _fit(curve: Points, tip: int, reach: int) -> Finger:
     free_length = abs(curve[tip] - base) * 4 / 3
     finger = _frame(curve, curve[tip], unit(curve[tip] - base))
     depths = SHAFT * free_length
-    centred = depths - depths.mean()
+    mean_depth = (depths[0] + depths[-1]) / 2
+    centred = depths - mean_depth
     for _ in range(2):
-        middle = finger.offsets(depths).mean(axis=0)
+        middle = np.add(*finger.offsets(depths)) / 2
         slope = middle @ centred / (centred @ centred)
-        origin = finger.origin - finger.axis * 1j * (middle.mean() - slope * depths.mean())
+        origin = finger.origin - finger.axis * 1j * (
+            middle.sum() / len(middle) - slope * mean_depth
+        )
         finger = _frame(curve, origin, finger.axis * unit(1 + 1j * slope))
     return finger
 

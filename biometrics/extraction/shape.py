@@ -55,12 +55,10 @@ class Shape:
 
 def describe(anatomy: Anatomy, mm_per_pixel: float | None) -> Shape:
     lengths = anatomy.lengths[1:]
-    depths = [THUMB_STATIONS * lengths.mean(), *np.outer(lengths, STATIONS)]
-    tolerance = MAX_BUMP * lengths.mean()
-    edges = [
-        _edges(finger, at, tolerance) for finger, at in zip(anatomy.fingers, depths, strict=True)
-    ]
-    first, second = np.hstack(edges)
+    usual = lengths.mean()
+    thumb = _edges(anatomy.fingers[:1], THUMB_STATIONS, np.array([usual]), MAX_BUMP * usual)
+    fingers = _edges(anatomy.fingers[1:], STATIONS, lengths, MAX_BUMP * usual)
+    first, second = np.hstack([*thumb, *fingers])
 
     def scaled(values: Floats) -> NDArray[np.float32]:
         return (values * (mm_per_pixel or 1)).astype(np.float32)
@@ -73,26 +71,31 @@ def describe(anatomy: Anatomy, mm_per_pixel: float | None) -> Shape:
     )
 
 
-def _edges(finger: Finger, stations: Floats, tolerance: float) -> Floats:
-    """Both edges' offsets, each averaged over the stretch that its station stands for."""
-    depths = stations[0] + (stations[1] - stations[0]) * np.arange(-1, 3 * len(stations) - 1) / 3
-    edges = np.array([_without_bumps(edge, tolerance) for edge in finger.offsets(depths)])
-    # What was taken off had also turned the finger's axis.
-    shaft = (depths > AXIS_SPAN[0] * depths[-1]) & (depths < AXIS_SPAN[1] * depths[-1])
-    depths = depths - depths[shaft].mean()
-    along, middle = depths[shaft], edges[:, shaft].mean(axis=0)
-    edges -= middle.mean() + depths * (middle @ along / (along @ along))
-    return edges.reshape(2, -1, 3).mean(axis=2)
+def _edges(fingers: list[Finger], stations: Floats, lengths: Floats, tolerance: float) -> Floats:
+    """Fingers × 2 × stations: the edges' offsets, each averaged over its station's stretch."""
+    thirds = stations[0] + (stations[1] - stations[0]) * np.arange(-1, 3 * len(stations) - 1) / 3
+    pairs = zip(fingers, lengths, strict=True)
+    edges = np.array([finger.offsets(thirds * length) for finger, length in pairs])
+    _bridge_bumps(edges.reshape(-1, len(thirds)), tolerance)
+    # A bump had also turned the finger's axis, so a straight line is fitted again.
+    shaft = (thirds > AXIS_SPAN[0] * thirds[-1]) & (thirds < AXIS_SPAN[1] * thirds[-1])
+    level = shaft / shaft.sum()
+    along = thirds - thirds @ level
+    tilt = along * shaft / (along**2 @ shaft)
+    middles = (edges[:, :1] + edges[:, 1:]) / 2
+    edges -= middles @ (level[:, None] + tilt[:, None] * along)
+    return edges.reshape(len(fingers), 2, -1, 3).sum(axis=3) / 3
 
 
-def _without_bumps(edge: Floats, tolerance: float) -> Floats:
-    """Bridge what stands out from an edge or cuts into it: a ring, a peg, a speck of the mask."""
-    places = np.arange(len(edge))
-    around = edge.take(places[:, None] + np.arange(-BUMP_REACH, BUMP_REACH + 1), mode="clip")
-    is_bump = np.abs(edge - np.sort(around)[:, BUMP_REACH]) > tolerance
-    is_bump[:3] = False  # The tip's own curve.
-    sound = ~np.convolve(is_bump, np.ones(5, bool), "same")
-    return np.interp(places, places[sound], edge[sound])
+def _bridge_bumps(edges: Floats, tolerance: float) -> None:
+    """Take out what stands out from an edge or cuts into it: a ring, a peg, a speck of a mask."""
+    places = np.arange(edges.shape[1])
+    around = edges.take(places[:, None] + np.arange(-BUMP_REACH, BUMP_REACH + 1), 1, mode="clip")
+    bumps = np.abs(edges - np.sort(around)[..., BUMP_REACH]) > tolerance
+    bumps[:, :3] = False  # The tip's own curve.
+    for row in np.flatnonzero(bumps.any(axis=1)):
+        sound = ~np.convolve(bumps[row], np.ones(5, bool), "same")
+        edges[row] = np.interp(places, places[sound], edges[row, sound])
 
 
 def _distances(anatomy: Anatomy) -> Floats:

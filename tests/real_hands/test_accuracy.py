@@ -1,5 +1,6 @@
 """The published error rates, as bars that no change may fall below."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import cv2
@@ -8,10 +9,11 @@ import pytest
 
 from biometrics.evaluation.metrics import equal_error_rate
 from biometrics.matching import DEFAULT_THRESHOLD, MATCHERS, Fused, Geometry, Parameters, best_of
-from biometrics.matching.fitting import fit
-from biometrics.matching.samples import pair_kinds
+from biometrics.matching.fitting import fit, left_out_table
+from biometrics.matching.samples import pair_kinds, splits
 from biometrics.matching.search import SearchIndex, search_vector
 from biometrics.matching.validation import cross_validate
+from handweb.enrolment.verdicts import SAME_HAND
 from tests.real_hands.sets import samples_of
 
 pytestmark = pytest.mark.needs("hands")
@@ -19,13 +21,14 @@ slow = pytest.mark.slow
 
 # The highest EER, false match rate and false non-match rate.
 BARS = {
-    ("flatbed", "fused"): (0.01, 0, 2 / 42),
-    ("flatbed", "geometry"): (0.015, 0, 10 / 42),
-    ("camera", "fused"): (0.004, 0.0001, 0.03),
-    ("camera", "geometry"): (0.03, 0.0001, 0.55),
-    ("white", "fused"): (0.03, 0.0001, 0.05),
-    ("white", "geometry"): (0.05, 0.0001, 0.6),
+    ("flatbed", "fused"): (0.005, 0, 2 / 42),
+    ("flatbed", "geometry"): (0.01, 0, 9 / 42),
+    ("camera", "fused"): (0.001, 0, 0.01),
+    ("camera", "geometry"): (0.015, 0, 0.32),
+    ("white", "fused"): (0.005, 0, 0.02),
+    ("white", "geometry"): (0.025, 0, 0.3),
 }
+SILHOUETTE_BARS = {"flatbed": (0.05, 0, 0.25), "camera": (0.03, 0.0001, 0.35)}
 
 
 def table_of(matcher, samples):
@@ -34,8 +37,13 @@ def table_of(matcher, samples):
 
 def rates(table, samples):
     genuine, impostors = (table[kind] for kind in pair_kinds(samples))
-    false_matches = np.mean(impostors >= DEFAULT_THRESHOLD)
-    return equal_error_rate(genuine, impostors), false_matches, np.mean(genuine < DEFAULT_THRESHOLD)
+    eer = equal_error_rate(genuine, impostors)
+    matched, missed = impostors >= DEFAULT_THRESHOLD, genuine < DEFAULT_THRESHOLD
+    print(
+        f"{len(samples)} of {samples[0].source}: EER {eer:.2%}, false matches {matched.sum()}/"
+        f"{matched.size} (highest {impostors.max():.1f}), non-matches {missed.sum()}/{missed.size}"
+    )
+    return eer, matched.mean(), missed.mean()
 
 
 def grey(pixels):
@@ -69,6 +77,28 @@ def test_people_left_out_of_the_fit_meet_them_too():
     for (name, method), table in tables.items():
         found = rates(table, samples_of(name))
         assert np.less_equal(found, BARS[name, method]).all(), (name, method, found)
+
+
+@slow
+def test_geometry_knows_the_silhouettes_of_people_left_out_of_the_fit():
+    fits = [
+        (Geometry(fit(kept)).pair_scores, {sample.person for sample in left_out})
+        for kept, left_out in splits(samples_of("flatbed") + samples_of("camera"))
+    ]
+    for name, bars in SILHOUETTE_BARS.items():
+        masks = [
+            replace(s, template=s.template.without_scale()) for s in samples_of(name, silhouette)
+        ]
+        scorers = [(score, {s for s in masks if s.person in people}) for score, people in fits]
+        found = rates(left_out_table(masks, scorers), masks)
+        assert len(masks) >= 0.96 * len(samples_of(name))
+        assert np.less_equal(found, bars).all(), (name, found)
+
+
+@pytest.mark.parametrize("name", ["flatbed", "white", pytest.param("camera", marks=slow)])
+def test_any_two_scans_of_a_hand_pass_as_one_hand_at_enrolment(name):
+    samples = samples_of(name)
+    assert table_of(Fused(), samples)[pair_kinds(samples)[0]].min() >= SAME_HAND
 
 
 @slow
@@ -111,6 +141,12 @@ def test_a_poorer_flatbed_scan_loses_at_most_one_more_pair(change):
     genuine, impostors = matched(samples_of("flatbed", change))
     assert genuine >= matched(samples_of("flatbed"))[0] - 1
     assert impostors == 0
+
+
+def test_a_grey_scan_matches_the_same_hand_in_colour():
+    colour, plain = samples_of("flatbed"), samples_of("flatbed", grey)
+    table = table_of(Fused(), colour + plain)[: len(colour), len(colour) :]
+    assert np.less_equal(rates(table, colour), BARS["flatbed", "fused"]).all()
 
 
 def test_blur_does_not_make_strangers_alike():

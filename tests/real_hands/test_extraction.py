@@ -36,6 +36,10 @@ def flatbed():
     return [(scan.pixels, extract(scan)) for scan in scans]
 
 
+def upright():
+    return [(pixels, hand) for pixels, hand in flatbed() if hand.landmarks.axes[2, 1] < -0.8]
+
+
 def finger_lengths(hand):
     return np.array(list(hand.measurements.values())[1:5])
 
@@ -101,7 +105,15 @@ SPOILT = {
 
 
 @slow
+def test_a_fingertip_that_runs_a_centimetre_off_the_glass_is_refused():
+    def shortened(pixels, hand):
+        on_glass = np.arange(len(pixels))[:, None, None] > hand.contour[:, 1].min() + 24
+        return np.where(on_glass, pixels, np.uint8(20))
+
+    assert {outcome(Scan(shortened(*each))) for each in upright()} == {Problem.FINGERTIPS_CUT_OFF}
+
+
+@slow
 @pytest.mark.parametrize("problem", SPOILT)
 def test_a_spoilt_scan_is_refused_for_its_own_cause(problem):
-    upright = [(pixels, hand) for pixels, hand in flatbed() if hand.landmarks.axes[2, 1] < -0.8]
-    assert {outcome(Scan(SPOILT[problem](*each))) for each in upright} == {problem}
+    assert {outcome(Scan(SPOILT[problem](*each))) for each in upright()} == {problem}

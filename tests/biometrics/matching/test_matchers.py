@@ -87,6 +87,15 @@ def test_a_cut_out_matches_neither_its_hand_nor_itself(grain, edge):
     assert Fused().scores(paper, [[hand(0)], [paper]]).max() < 5
 
 
+@pytest.mark.parametrize("identity", range(4))
+def test_the_blocks_of_a_jpeg_are_not_taken_for_creases(identity):
+    tinted = cut_out(drawn(identity).pixels, edge=1)[..., None] * [0.65, 0.75, 1]
+    tinted += np.random.default_rng(0).normal(0, 1, tinted.shape)
+    jpeg = cv2.imencode(".jpg", tinted.round().astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
+    paper = Template.read(jpeg.tobytes())
+    assert Fused().score(paper, [paper]) < 5
+
+
 def test_the_right_outline_with_a_strangers_creases_does_not_match():
     forged = replace(hand(0), creases=hand(1).creases)
     assert Fused().score(forged, [hand(0)]) < DEFAULT_THRESHOLD
