@@ -64,7 +64,12 @@ def test_recalibrating_to_people_who_look_alike_lowers_their_scores():
     # Every scan is called a person of its own, so that 14 pairs of strangers are twins.
     refitted = recalibrate(Parameters.shipped(), templates, range(28), lambda *s: steps.append(s))
     for matcher in MATCHERS.values():
-        assert matcher(refitted).score(hand(0), [hand(0, 1)]) < DEFAULT_THRESHOLD
+        before, after = (
+            matcher(fitted).pair_scores(templates).diagonal(1)[::2]
+            for fitted in (Parameters.shipped(), refitted)
+        )
+        assert np.median(after) < DEFAULT_THRESHOLD < before.min()
+        assert after.max() < before.min()
     assert steps == sorted(steps)
     assert steps[-1][0] == steps[-1][1]
 
