@@ -113,10 +113,11 @@ def _refuse_if_locked_out(subject: Subject) -> Lockout | None:
     """Return the subject's run of failures, if they have one that lets them try."""
     lockout = Lockout.objects.filter(subject=subject).first()
     if lockout and (seconds := math.ceil((lockout.until - timezone.now()).total_seconds())) > 0:
+        wait = f"{seconds} seconds" if seconds <= 90 else f"{math.ceil(seconds / 60)} minutes"
         raise Refused(
             "locked_out",
-            f"Too many verifications of this subject have failed. Wait {seconds} seconds, or ask "
-            "staff to clear the lockout.",
+            f"Too many verifications of this subject have failed. Wait {wait}, or ask staff to "
+            "clear the lockout.",
         )
     return lockout
 
