@@ -7,6 +7,8 @@ from tests.browser.pages import Watched
 from tests.needs import CHROMIUM
 
 FAKE_CAMERA = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+# Playwright's routes would do, but they hold every request back while a test waits on the API.
+LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 expect.set_options(timeout=60_000)
 
@@ -20,7 +22,8 @@ def chromium_arguments():
 @pytest.fixture(scope="module")
 def browser(chromium_arguments):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=chromium_arguments)
+        arguments = [*LOOPBACK_ONLY, *chromium_arguments]
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
 
 
 @pytest.fixture

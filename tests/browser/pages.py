@@ -16,16 +16,16 @@ class Watched:
         context.set_default_timeout(60_000)
         context.on("console", self._heard)
         context.on("weberror", lambda error: self.faults.append(str(error.error)))
-        context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", self._stray)
+        context.on("request", self._asked)
         self.page = context.new_page()
 
     def _heard(self, message):
         if message.type == "error":
             self.faults.append(f"{message.text} ({message.location['url']})")
 
-    def _stray(self, route):
-        self.faults.append(f"A request to another host: {route.request.url}")
-        route.abort()
+    def _asked(self, request):
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):
+            self.faults.append(f"A request to another host: {request.url}")
 
     def close(self):
         for page in self.context.pages:
