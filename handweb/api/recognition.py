@@ -84,6 +84,9 @@ class VerifySerializer(OriginSerializer):
 
 class IdentifySerializer(OriginSerializer):
     group = group_field(help_text="Search this group alone.")
+    subject = serializers.CharField(
+        required=False, allow_blank=True, help_text="Ignored, so that one form serves both calls."
+    )
 
 
 class AttemptCalls(Calls):
@@ -131,7 +134,8 @@ class Identify(AttemptCalls):
     def create(self, request: Request) -> Response:
         """Whose hand is this? `match` with a `subject`, `unknown`, or `retry` with a `problem`."""
         given = self.valid(IdentifySerializer, strict=True)  # A lost `group` would search everyone.
-        return self.answer_when_decided(start_identification(actor=self.actor, **given))
+        attempt = start_identification(given["origin"], self.actor, given.get("group"))
+        return self.answer_when_decided(attempt)
 
 
 class AttemptFilter(filters.FilterSet):
