@@ -110,6 +110,7 @@ services:
   long:
     <<: *site
     command: [handweb, worker, long]
+    cpu_shares: 64 # The worker's own low priority counts only inside its container.
     healthcheck:
       <<: *health
       test: [CMD, handweb, pulse, long]
