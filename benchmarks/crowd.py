@@ -19,12 +19,14 @@ from handweb.gallery.models import Change, EnrolledHand, Sample, StoredTemplate
 from handweb.recognition.models import Attempt
 from handweb.subjects.consent import current_notice
 from handweb.subjects.models import Consent, Subject
+from handweb.training.models import Unsettled
 
 DISTINCT_HANDS, SAMPLES, ATTEMPTS, BATCH = 50, 4, 10, 1000
 YEAR = timedelta(days=365)
 
 
 def grow_to(size: int) -> None:
+    Unsettled.objects.all().delete()  # Or a retraining would run while calls are timed.
     # All rows share one key, so that each of the few templates is encrypted only once.
     sealer = Scan()
     key, no_name = {"wrapped_key": sealer.wrapped_key}, sealer.seal(b"")
