@@ -54,7 +54,7 @@ def error_rates(genuine: ArrayLike, impostor: ArrayLike, thresholds: ArrayLike) 
 
 def det_curve(genuine: ArrayLike, impostor: ArrayLike) -> Curve:
     """The error rates at every distinct score, and at infinity, which rejects everything."""
-    return error_rates(genuine, impostor, np.append(np.union1d(genuine, impostor), np.inf))
+    return error_rates(genuine, impostor, np.append(np.union1d(genuine, impostor), [np.inf]))
 
 
 def equal_error_index(fmr: Floats, fnmr: Floats) -> int:
