@@ -114,8 +114,8 @@ def wait_for(job: Job, seconds: float) -> bool:
                 return True
             if (waited := time.monotonic() - start) > seconds:
                 return False
-            # Most jobs end within 100 ms. On a busy site, eager polling would slow the workers.
-            time.sleep(min(max(0.001, waited / 50), 0.2))
+            # Most jobs take 30 to 100 ms. On a busy site, eager polling would slow the workers.
+            time.sleep(min(max(0.03 - waited, waited / 25), 0.2))
 
 
 def sweep() -> None:
