@@ -41,7 +41,8 @@ def wait_for_jobs(api):
     def busy():
         return any(api.get(f"jobs/?state={s}").json()["results"] for s in ("queued", "running"))
 
-    wait_until(lambda: not busy(), 400)
+    # Twice, since a job that is sent again between the two calls shows in neither.
+    wait_until(lambda: not (busy() or busy()), 400)
 
 
 def sample_count(api, code):

@@ -15,6 +15,7 @@ from handweb.imports.rows import Options
 from handweb.imports.running import start_import
 from handweb.jobs.queue import enqueue
 from handweb.privacy.erasure import start_erasing
+from handweb.subjects.bulk import start_changing
 from handweb.subjects.models import Subject
 from handweb.training.comparing import compare
 from handweb.training.models import ModelVersion
@@ -27,14 +28,15 @@ IMPORTED = 20  # Enough for the import to ask for a helper.
 def fill_the_gallery():
     rows = [["code", "consent"], *([f"I{n}", "yes"] for n in range(IMPORTED))]
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        labels = [["file", "subject", "consent"]]
+        labels = [["file", "subject"]]
         for person in range(IMPORTED):
             for scan in range(3):
                 archive.writestr(f"{person}-{scan}.jpg", hand_image(200 + person, scan))
-                labels.append([f"{person}-{scan}.jpg", f"I{person}", "yes"])
+                labels.append([f"{person}-{scan}.jpg", f"I{person}"])
         archive.writestr("labels.csv", write_csv(labels))
     start_import(receive_table(write_csv(rows), "people.csv", Options(), ACTOR), ACTOR)
-    start_import(receive_archive(file, "scans.zip", Options(dpi=DPI), ACTOR), ACTOR)
+    options = Options(dpi=DPI, consented=True)
+    start_import(receive_archive(file, "scans.zip", options, ACTOR), ACTOR)
     start_search(ACTOR)
 
 
@@ -50,6 +52,7 @@ def compare_versions():
 
 
 def change_the_gallery():
+    start_changing(Subject.objects.filter(code="I2"), "suspend", ACTOR)
     start_erasing(Subject.objects.filter(code__in=["I0", "I1"]), ACTOR)
     hand = EnrolledHand.objects.get(subject__code="A")
     hand.version = "0:earlier"

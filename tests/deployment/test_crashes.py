@@ -61,6 +61,7 @@ def test_every_kind_of_job_outlives_its_worker(deployed, tmp_path):
     logged = Counter(entry["action"] for entry in everything(api, "audit/"))
     assert logged["enrolment.enrolled"] == 3 + IMPORTED
     assert (logged["verify.match"], logged["identify.match"], logged["subject.erased"]) == (1, 1, 2)
+    assert api.get("subjects/I2/").json()["status"] == "suspended"
     assert verify(api, "A", 1) == "match"
 
 
