@@ -104,7 +104,8 @@ def _start_journal(replace: bool) -> None:
         if not replace and (Subject.objects.exists() or User.objects.exists()):
             message = "This site holds data, which a restore would delete. Add --replace to go on."
             raise Refused("site_exists", message)
-        rows = [*Receipt.objects.all(), *User.objects.all(), *ApiKey.objects.all()]
+        revoked = ApiKey.objects.exclude(revoked_at=None)
+        rows = [*Receipt.objects.all(), *User.objects.all(), *revoked]
     write_secret(restore_journal(), serializers.serialize("json", rows))
 
 
@@ -136,7 +137,7 @@ def _repeat_erasures(receipts: list[Receipt]) -> int:
 def _keep_access(rows: list[Model]) -> None:
     """A leaked key, an old password or a former colleague must not get in again."""
     for row in rows:
-        if isinstance(row, ApiKey) and row.revoked_at:
+        if isinstance(row, ApiKey):
             ApiKey.objects.filter(hash=row.hash).update(revoked_at=row.revoked_at)
         elif isinstance(row, User):
             User.objects.filter(username=row.username).update(
