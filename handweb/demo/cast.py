@@ -4,7 +4,9 @@ import secrets
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
+from random import Random
 from typing import Any
+from uuid import UUID
 
 from biometrics.extraction import FINGERS, extract
 from biometrics.problems import Unusable
@@ -17,7 +19,6 @@ from handweb.enrolment.sessions import enrol_uploads
 from handweb.subjects.consent import record_consent
 from handweb.subjects.models import Group, Subject
 from handweb.subjects.register import register_subject
-from handweb.vault.secret import keyed_hash
 
 DPI = 100
 COLOURS = ["Amber", "Azure", "Coral", "Indigo", "Ivory", "Jade", "Olive", "Russet", "Sienna"]
@@ -32,7 +33,7 @@ def demo_user(role: str) -> User:
 
 def hand_of(subject: Subject | None, side: str = "right") -> SyntheticHand:
     """The generated hand that stands for a subject, or a new stranger's."""
-    seed = int(keyed_hash("demo", subject.pk.bytes)[:12], 16) if subject else secrets.randbits(48)
+    seed = subject.pk.node if subject else secrets.randbits(48)
     return SyntheticHand(_ordinary_identity(seed), side)
 
 
@@ -55,8 +56,11 @@ def _is_ordinary(hand: SyntheticHand) -> bool:
 
 def fresh_sample(subject: Subject | None, side: str = "right", **overrides: Any) -> Upload:
     """A placement that has never been seen, so that it is no replay."""
-    scan = hand_of(subject, side).scan(secrets.randbits(32), DPI, **overrides)
-    return Upload(scan.jpeg(), "synthetic.jpg", DPI)
+    return _upload(hand_of(subject, side), secrets.randbits(32), **overrides)
+
+
+def _upload(hand: SyntheticHand, placement: int, **overrides: Any) -> Upload:
+    return Upload(hand.scan(placement, DPI, **overrides).jpeg(), "synthetic.jpg", DPI)
 
 
 @dataclass
@@ -68,10 +72,13 @@ class Cast:
     auditor: User
     enrolled: list[Subject] = field(default_factory=list)
     registered: int = 0
+    # Seeded, since an unlucky hand or placement would leave a page with nothing to show.
+    dice: Random = field(default_factory=lambda: Random(0))
 
     def register(self, *groups: Group, consent: bool = True, **fields: Any) -> Subject:
         self.registered = number = self.registered + 1
         usual = {
+            "id": UUID(bytes=self.dice.randbytes(16), version=4),
             "code": f"P{number:03}",
             "first_name": COLOURS[number % len(COLOURS)],
             "last_name": TREES[number % len(TREES)],
@@ -83,6 +90,12 @@ class Cast:
             record_consent(subject, subject.name, self.operator.actor, allows_export=number % 5 > 0)
         return subject
 
+    def sample(self, subject: Subject | None, **overrides: Any) -> Upload:
+        """The next placement of a subject's hand, or of a stranger's."""
+        stranger = self.dice.getrandbits(48)
+        hand = hand_of(subject) if subject else SyntheticHand(_ordinary_identity(stranger))
+        return _upload(hand, self.dice.getrandbits(32), **overrides)
+
     def enrol(self, subject: Subject, hand_like: Subject | None = None) -> Enrolment:
-        uploads = [fresh_sample(hand_like or subject) for _ in range(4)]
+        uploads = [self.sample(hand_like or subject) for _ in range(4)]
         return enrol_uploads(subject, uploads, self.operator.actor)

@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from biometrics.tables import Cell, write_csv
-from handweb.demo.cast import DPI, Cast, fresh_sample
+from handweb.demo.cast import DPI, Cast
 from handweb.imports.receiving import receive_archive, receive_table
 from handweb.imports.rows import Options
 from handweb.imports.running import start_import
@@ -31,11 +31,11 @@ def fill(cast: Cast) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         people = [cast.register(), cast.register(), cast.register(consent=False)]
         for subject in people:
-            _add_scans(archive, subject)
-        archive.writestr(f"{people[0].code}/4.jpg", fresh_sample(people[0], spread=0).data)
+            _add_scans(archive, subject, cast)
+        archive.writestr(f"{people[0].code}/4.jpg", cast.sample(people[0], spread=0).data)
     receive_archive(file, "synthetic-scans.zip", Options(dpi=DPI), actor)
 
 
-def _add_scans(archive: zipfile.ZipFile, subject: Subject) -> None:
+def _add_scans(archive: zipfile.ZipFile, subject: Subject, cast: Cast) -> None:
     for number in range(1, 4):
-        archive.writestr(f"{subject.code}/{number}.jpg", fresh_sample(subject).data)
+        archive.writestr(f"{subject.code}/{number}.jpg", cast.sample(subject).data)

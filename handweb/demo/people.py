@@ -1,13 +1,12 @@
 """Enrolled subjects with a history of attempts, and the loose ends that a real site has."""
 
-import random
 from datetime import timedelta
 
 from django.db.models import F
 from django.utils import timezone
 
 from handweb.capture.models import Scan
-from handweb.demo.cast import Cast, fresh_sample
+from handweb.demo.cast import Cast
 from handweb.enrolment.models import Enrolment
 from handweb.enrolment.sessions import add_scan, open_session
 from handweb.recognition.attempts import start_identification, start_verification
@@ -46,27 +45,27 @@ def fill(cast: Cast) -> None:
 
 
 def _attempts(cast: Cast) -> None:
-    actor, dice = cast.operator.actor, random.Random(0)
+    actor = cast.operator.actor
     for number, subject in enumerate(cast.enrolled):
         for _ in range(8 if number < 3 else 3):
-            start_verification(subject, fresh_sample(subject), actor)
+            start_verification(subject, cast.sample(subject), actor)
     for subject in cast.enrolled[:3]:
-        start_verification(subject, fresh_sample(None), actor)
-        start_verification(subject, fresh_sample(subject, spread=0), actor)
-        start_identification(fresh_sample(subject), actor)
-    start_identification(fresh_sample(None), actor)
+        start_verification(subject, cast.sample(None), actor)
+        start_verification(subject, cast.sample(subject, spread=0), actor)
+        start_identification(cast.sample(subject), actor)
+    start_identification(cast.sample(None), actor)
     for attempt in Attempt.objects.all():
-        attempt.created_at -= HISTORY * dice.random()
+        attempt.created_at -= HISTORY * cast.dice.random()
         attempt.save(update_fields=["created_at"])
 
 
 def _loose_ends(cast: Cast) -> None:
     actor = cast.operator.actor
     for _ in range(FAILURES_ALLOWED):
-        start_verification(cast.enrolled[-1], fresh_sample(None), actor)
+        start_verification(cast.enrolled[-1], cast.sample(None), actor)
     cast.enrol(cast.register(), hand_like=cast.enrolled[3])
     walked_off = cast.register()
     unfinished = open_session(walked_off, actor)
     for _ in range(2):
-        add_scan(unfinished, fresh_sample(walked_off), actor)
+        add_scan(unfinished, cast.sample(walked_off), actor)
     cast.register(consent=False)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import F
 
 from handweb.capture.models import Scan
-from handweb.demo.cast import Cast, fresh_sample
+from handweb.demo.cast import Cast
 from handweb.enrolment.models import Enrolment, Take
 from handweb.enrolment.sessions import add_scan, finish, undo
 from handweb.studies.models import Participant, Study
@@ -29,21 +29,22 @@ def fill(cast: Cast) -> None:
     roster = list(study.participants.all())
 
     for place in roster[:5]:
-        _complete(start_visit(place, operator), operator)
+        _complete(start_visit(place, operator), cast)
     _backdate(study)
-    _complete(start_visit(roster[5], operator), operator)  # Their second visit is not due yet.
+    _complete(start_visit(roster[5], operator), cast)  # Their second visit is not due yet.
 
     eventful = start_visit(roster[0], operator)
-    add_scan(eventful, fresh_sample(eventful.subject, spread=0), operator)
-    undo(add_scan(eventful, fresh_sample(eventful.subject), operator), operator)
-    _complete(eventful, operator)
+    add_scan(eventful, cast.sample(eventful.subject, spread=0), operator)
+    undo(add_scan(eventful, cast.sample(eventful.subject), operator), operator)
+    _complete(eventful, cast)
     _mix_up(roster[1], roster[2], cast)
-    add_scan(start_visit(roster[3], operator), fresh_sample(roster[3].subject), operator)
+    add_scan(start_visit(roster[3], operator), cast.sample(roster[3].subject), operator)
 
 
-def _complete(enrolment: Enrolment, actor: str) -> None:
+def _complete(enrolment: Enrolment, cast: Cast) -> None:
+    actor = cast.operator.actor
     for _ in range(enrolment.wanted - enrolment.kept_takes().count()):
-        add_scan(enrolment, fresh_sample(enrolment.subject), actor)
+        add_scan(enrolment, cast.sample(enrolment.subject), actor)
     finish(enrolment, actor)
 
 
@@ -52,8 +53,8 @@ def _mix_up(place: Participant, next_in_line: Participant, cast: Cast) -> None:
     operator = cast.operator.actor
     visit = start_visit(place, operator)
     for _ in range(SCANS):
-        add_scan(visit, fresh_sample(place.subject), operator)
-    stray = add_scan(visit, fresh_sample(next_in_line.subject), operator)
+        add_scan(visit, cast.sample(place.subject), operator)
+    stray = add_scan(visit, cast.sample(next_in_line.subject), operator)
     finish(visit, operator)
     assert stray.scan_id
     move_scans([stray.scan_id], next_in_line, 2, cast.admin.actor)

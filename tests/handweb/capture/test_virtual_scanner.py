@@ -1,5 +1,6 @@
 import random
 from types import SimpleNamespace
+from uuid import UUID
 
 import pytest
 
@@ -30,8 +31,7 @@ def test_each_virtual_scanner_shows_the_hand_that_its_name_promises(
 ):
     monkeypatch.setattr(virtual, "has_libsane", lambda: libsane)
     monkeypatch.setattr("secrets.randbits", random.Random(0).getrandbits)
-    monkeypatch.setattr("handweb.demo.cast.keyed_hash", lambda *_: "abcdef")
-    subject = new_subject()
+    subject = new_subject(id=UUID(int=0xABCDEF))
     enrolment = sessions.open_session(subject, ACTOR, expected_side="left")
     for _ in range(3):
         sessions.add_scan(enrolment, showing["own"], ACTOR)
