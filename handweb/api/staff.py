@@ -17,7 +17,8 @@ from handweb.api.base import Calls, routes
 class UserSerializer(serializers.ModelSerializer):
     # Declared, so that a name in use is the rule's 409 and not this serializer's 400.
     username = serializers.CharField(max_length=150, validators=[User.username_validator])
-    is_active = serializers.BooleanField(required=False, help_text="Whether they can sign in.")
+    # Without a default, a form that leaves it out would count as an unticked box.
+    is_active = serializers.BooleanField(default=True, help_text="Whether they can sign in.")
     locked_out = serializers.SerializerMethodField()
 
     class Meta:
