@@ -52,19 +52,23 @@ class Calls(GenericViewSet):
     ) -> dict[str, Any]:
         """The request's data, as the serializer reads it.
 
-        A change, or a `strict` call, refuses a field that it doesn't know. Ignoring a misspelt one
-        would look like success.
+        A change, or a `strict` call, refuses a field that it doesn't know or can't set. Ignoring
+        one would look like success.
         """
         given = serializer(data=self.request.data, context=self.get_serializer_context(), **options)
         given.is_valid(raise_exception=True)
-        unknown = [*(set(self.request.data) - set(given.fields)), *self.request.query_params]
+        taken = [name for name, field in given.fields.items() if not field.read_only]
+        unknown = [*(set(self.request.data) - set(taken)), *self.request.query_params]
         if unknown and (strict or given.partial):
-            message = f"This call takes only {', '.join(given.fields)}, in its body."
+            message = f"This call takes only {', '.join(taken)}, in its body."
             raise ValidationError(dict.fromkeys(sorted(unknown), message), "unknown_field")
         return given.validated_data
 
     def answer(self, instance: object, status: int = HTTPStatus.OK, **options: Any) -> Response:
         return Response(self.get_serializer(instance).data, status, **options)
+
+    def page_of(self, rows: Any, serializer: type[serializers.Serializer]) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         # A client that asks for a download's own type would otherwise get 406.

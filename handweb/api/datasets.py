@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from handweb.accounts.roles import Action
 from handweb.api.base import Calls
+from handweb.api.pagination import ListPages
 from handweb.evaluations.datasets import erase_dataset, register_dataset, set_retention, view_labels
 from handweb.evaluations.models import Dataset
 
@@ -73,8 +74,7 @@ class Datasets(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
         return Response(status=HTTPStatus.NO_CONTENT)
 
     @extend_schema(responses=LabelSerializer(many=True), filters=False)
-    @action(["GET"], detail=True, pagination_class=None)
+    @action(["GET"], detail=True, pagination_class=ListPages)
     def labels(self, request: Request, pk: str) -> Response:
         """How each file's identity was read."""
-        labels = view_labels(self.get_object(), self.actor).labels
-        return Response(LabelSerializer(labels, many=True).data)
+        return self.page_of(view_labels(self.get_object(), self.actor).labels, LabelSerializer)

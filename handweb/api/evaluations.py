@@ -15,6 +15,7 @@ from biometrics.extraction import BINARISATIONS
 from handweb.accounts.roles import Action
 from handweb.api.base import Calls, routes
 from handweb.api.datasets import Datasets
+from handweb.api.pagination import ListPages
 from handweb.downloads import content_type
 from handweb.evaluations import operations_layout, reports, runs
 from handweb.evaluations.models import Evaluation, OperationsReport
@@ -81,6 +82,11 @@ class ProposalSerializer(serializers.Serializer):
     estimated_seconds = serializers.FloatField(source="evaluation.estimated_seconds")
 
 
+class PseudonymSerializer(serializers.Serializer):
+    pseudonym = serializers.CharField()
+    name = serializers.CharField(help_text="A subject's code, or a person or file of a data set.")
+
+
 class Evaluations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
     """Measurements of how often recognition is wrong."""
 
@@ -127,11 +133,13 @@ class Evaluations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
         """The report, or as `csv` every score."""
         return reports.download(self.get_object(), kind, self.actor)
 
-    @extend_schema(responses=NAMES)
-    @action(["GET"], detail=True)
+    @extend_schema(responses=PseudonymSerializer(many=True), filters=False)
+    @action(["GET"], detail=True, pagination_class=ListPages)
     def names(self, request: Request, pk: str) -> Response:
         """The subject or file behind each pseudonym, unless it has been erased."""
-        return Response(dict(reports.view_names(self.get_object(), self.actor)))
+        names = reports.view_names(self.get_object(), self.actor)
+        rows = [{"pseudonym": pseudonym, "name": name} for pseudonym, name in names]
+        return self.page_of(rows, PseudonymSerializer)
 
     @extend_schema(responses={204: None})
     def destroy(self, request: Request, pk: str) -> Response:

@@ -178,8 +178,7 @@ class Imports(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
     def _lines(self, lines: QuerySet[Any], serializer: type[serializers.Serializer]) -> Response:
         query = OutcomeQuerySerializer(data=self.request.query_params)
         query.is_valid(raise_exception=True)
-        page = self.paginate_queryset(lines.filter(**query.validated_data))
-        return self.get_paginated_response(serializer(page, many=True).data)
+        return self.page_of(lines.filter(**query.validated_data), serializer)
 
     def _address_of(self, batch: Import) -> dict[str, str]:
         path = reverse("api:imports-detail", args=[batch.pk])

@@ -1,7 +1,8 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Value
+from django.db.models.functions import Lower
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -71,12 +72,15 @@ class ChosenSubjectsSerializer(serializers.Serializer):
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         codes = set(data["subjects"])
-        chosen: QuerySet[Subject] = Subject.objects.filter(code__in=codes)
-        found = set(chosen.values_list("code", flat=True))
-        for code in sorted(codes - found):
-            if (subject := Subject.objects.with_code(code).first()) is None:
-                raise Refused("not_found", f"No subject has the code {code}.", HTTPStatus.NOT_FOUND)
-            found.add(subject.code)
+        found = set(Subject.objects.filter(code__in=codes).values_list("code", flat=True))
+        # The database folds the rest, as in `with_code`: SQLite folds fewer letters than Python.
+        folded = [Lower(Value(code)) for code in codes - found]
+        alike = Subject.objects.alias(folded=Lower("code")).filter(folded__in=folded)
+        found.update(alike.values_list("code", flat=True))
+        known = {code.lower() for code in found}
+        if unknown := [code for code in codes if code.lower() not in known]:
+            message = f"No subject has the code {min(unknown)}."
+            raise Refused("not_found", message, HTTPStatus.NOT_FOUND)
         return data | {"subjects": Subject.objects.filter(code__in=found)}
 
 

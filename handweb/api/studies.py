@@ -12,6 +12,7 @@ from handweb.accounts.roles import Action
 from handweb.api.base import Calls, routes, subject_with
 from handweb.api.enrolments import FINISHED, EnrolmentSerializer, address_of, answer_when_finished
 from handweb.api.fields import code_field, group_field
+from handweb.api.pagination import ListPages
 from handweb.gallery.models import Sample
 from handweb.studies import planning
 from handweb.studies.evidence import happenings, samples_of
@@ -120,7 +121,9 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
     @action(["POST"], detail=True)
     def join(self, request: Request, pk: str) -> Response:
         """Add subjects, and a group's members, to the roster."""
-        planning.add_to_roster(self.get_object(), self.actor, **self.valid(RosterSerializer))
+        # Every field is optional, so a misspelt one would add nobody and still answer 204.
+        study, given = self.get_object(), self.valid(RosterSerializer, strict=True)
+        planning.add_to_roster(study, self.actor, **given)
         return Response(status=HTTPStatus.NO_CONTENT)
 
     @extend_schema(request=ParticipantSerializer, responses={204: None})
@@ -132,10 +135,10 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
         return Response(status=HTTPStatus.NO_CONTENT)
 
     @extend_schema(responses=StandingSerializer(many=True))
-    @action(["GET"], detail=True, pagination_class=None)
+    @action(["GET"], detail=True, pagination_class=ListPages)
     def worklist(self, request: Request, pk: str) -> Response:
-        """The whole roster, with whoever is next at the top."""
-        return Response(StandingSerializer(worklist(self.get_object()), many=True).data)
+        """The roster, with whoever is next at the top. Its order changes as people are scanned."""
+        return self.page_of(worklist(self.get_object()), StandingSerializer)
 
     @extend_schema(request=ParticipantSerializer, responses={201: EnrolmentSerializer})
     @action(["POST"], detail=True)
@@ -151,8 +154,7 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
     def scans(self, request: Request, pk: str) -> Response:
         """The scans that the study holds."""
         samples = samples_of(self.get_object())
-        page = self.paginate_queryset(samples.select_related("hand__subject"))
-        return self.get_paginated_response(StudyScanSerializer(page, many=True).data)
+        return self.page_of(samples.select_related("hand__subject"), StudyScanSerializer)
 
     @extend_schema(responses=HappeningSerializer(many=True))
     @action(["GET"], detail=True, pagination_class=None)
@@ -173,8 +175,7 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
     @action(["GET"], detail=True)
     def moves(self, request: Request, pk: str) -> Response:
         """The record of moved scans."""
-        page = self.paginate_queryset(self.get_object().moves())
-        return self.get_paginated_response(MoveSerializer(page, many=True).data)
+        return self.page_of(self.get_object().moves(), MoveSerializer)
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(["GET"], detail=True)

@@ -94,12 +94,12 @@ class Subjects(mixins.ListModelMixin, mixins.RetrieveModelMixin, SubjectCalls):
     requires = {
         "list": Action.VIEW_SUBJECTS,
         "retrieve": Action.VIEW_SUBJECTS,
-        "consents": Action.VIEW_SUBJECTS,
         "others_scores": Action.SEE_SCORES,
         "create": Action.ENROL,
         "consent": Action.ENROL,
         "enrol": Action.ENROL,
         "clear_lockout": Action.CLEAR_LOCKOUTS,
+        "consents": Action.MANAGE_SUBJECTS,
         "partial_update": Action.MANAGE_SUBJECTS,
         "destroy": Action.ERASE,
     }

@@ -93,8 +93,8 @@ class ModelVersions(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
     @action(["GET"], detail=True)
     def members(self, request: Request, pk: str) -> Response:
         """The hands that it was trained on, less those of anyone who has been erased."""
-        page = self.paginate_queryset(self.get_object().members.select_related("subject"))
-        return self.get_paginated_response(VersionMemberSerializer(page, many=True).data)
+        members = self.get_object().members.select_related("subject")
+        return self.page_of(members, VersionMemberSerializer)
 
 
 class ComparedRateSerializer(serializers.Serializer):

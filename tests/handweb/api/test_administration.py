@@ -2,8 +2,11 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from rest_framework.test import APIClient
 
+from handweb.api.manage import MAX_CODES
 from handweb.subjects.models import Subject
 
 API = "/api/v1/"
@@ -63,10 +66,48 @@ def test_staff_and_keys_are_managed(call):
     assert call("post", f"keys/{key['id']}/revoke/")["revoked_at"]
 
 
+@pytest.mark.parametrize("encoding", ["json", "multipart"])
+def test_a_new_account_can_sign_in_unless_the_call_says_otherwise(api, encoding):
+    def is_active(**fields):
+        answer = api().post(f"{API}users/", {"role": "operator", **fields}, format=encoding)
+        return answer.json()["is_active"]
+
+    assert is_active(username="kim")
+    assert not is_active(username="lee", is_active=False)
+
+
+def test_codes_in_another_case_cost_no_query_each(call, new_subject):
+    codes = [new_subject(f"P{number}").code.lower() for number in range(12)]
+
+    def queries(chosen):
+        with CaptureQueriesContext(connection) as captured:
+            answer = call("post", "subject-list/change/", subjects=chosen, change="suspend")
+        assert answer == {"changed": len(chosen)}
+        return len(captured)
+
+    assert queries(codes[:2]) == queries(codes[2:])
+
+
+def test_the_most_codes_that_a_call_takes_are_all_looked_up(call):
+    Subject.objects.bulk_create(Subject(code=f"É{number}P") for number in range(MAX_CODES))
+    codes = [f"É{number}p" for number in range(MAX_CODES)]
+    assert call("post", "subject-list/change/", subjects=codes, change="reinstate") == {
+        "changed": 0
+    }
+
+
+def test_earlier_consents_are_for_administrators_as_on_the_page(api, new_subject):
+    address = f"{API}subjects/{new_subject().code}/consents/"
+    assert api("operator").get(address).status_code == 403
+    assert [consent["signed_by"] for consent in api().get(address).json()] == ["the subject"]
+
+
 def test_settings_are_read_costed_and_changed(call, enrol):
     enrol(1)
     assert call("get", "settings/threshold-cost/", threshold=30)["false_match_rate"] == 0.001
-    assert call("patch", "settings/", threshold=45, method="svm")["method"] == "fused"
+    refused = call("patch", "settings/", 400, threshold=50, method="svm")
+    assert [detail["field"] for detail in refused["details"]] == ["method"]
+    assert call("patch", "settings/", threshold=45)["threshold"] == 45
     assert call("patch", "settings/", 409, keep_images=False)["problem"] == "confirm"
     assert not call("patch", "settings/", keep_images=False, confirm=True)["keep_images"]
     changes = call("get", "setting-changes/")["results"]

@@ -1,11 +1,16 @@
 """What holds for every call: errors, pages, limits and retries."""
 
+from itertools import islice
+
 import pytest
 
 from handweb.accounts.keys import revoke_key
 from handweb.api.models import RememberedCall
 from handweb.recognition.models import Attempt
+from handweb.studies.models import Participant
 from handweb.subjects.models import Subject
+from tests.handweb.evaluations.helpers import evaluate, new_dataset
+from tests.handweb.studies.collecting import plan
 from tests.site import ACTOR, hand_file
 
 SUBJECTS = "/api/v1/subjects/"
@@ -22,6 +27,8 @@ JSON = "application/json"
         ("get", "/api/v1/attempts/?since=yesterday", {}, 400, "invalid"),
         ("get", "/api/v1/evaluations/?cursor=cD1hYmM=", {}, 404, "not_found"),
         ("patch", f"{SUBJECTS}TAKEN/", {"data": {"suspended": True}}, 400, "invalid"),
+        ("patch", f"{SUBJECTS}TAKEN/", {"data": {"locked_out_until": ""}}, 400, "invalid"),
+        ("patch", "/api/v1/settings/", {"data": {"method": "geometry"}}, 400, "invalid"),
         ("post", SUBJECTS, {"data": "[" * 10**5, "content_type": JSON}, 400, "parse_error"),
         ("put", SUBJECTS, {}, 405, "method_not_allowed"),
         ("post", SUBJECTS, {"data": "{", "content_type": JSON}, 400, "parse_error"),
@@ -83,6 +90,40 @@ def test_pages_cover_a_filtered_list_once(api, new_subject, django_assert_max_nu
         codes += [subject["code"] for subject in page["results"]]
         address = page["next"]
     assert codes == ["001", "002", "003", "004", "005", "006"]
+
+
+def walk(client, address, link="next"):
+    """Each page from this one on."""
+    while address:
+        yield (page := client.get(address).json())
+        address = page[link]
+
+
+def test_lists_that_are_worked_out_whole_come_in_pages_too(api):
+    client, (study, _), dataset = api(), plan(people=5), new_dataset()
+    evaluation = evaluate(f"dataset:{dataset.pk}", methods=["knn"])
+    lengths = {
+        f"/api/v1/studies/{study.pk}/worklist/": 5,
+        f"/api/v1/datasets/{dataset.pk}/labels/": 6,
+        f"/api/v1/evaluations/{evaluation.pk}/names/": 9,
+    }
+    for address, length in lengths.items():
+        [whole] = walk(client, address)
+        pages = list(walk(client, f"{address}?page_size=2"))
+        assert len(whole["results"]) == length
+        assert [page["results"] for page in pages] == [
+            whole["results"][start : start + 2] for start in range(0, length, 2)
+        ]
+        assert list(walk(client, pages[-1]["previous"], "previous")) == pages[-2::-1]
+        assert client.get(f"{address}?cursor=x").status_code == 404
+
+
+def test_pages_reach_the_end_of_a_long_roster(api):
+    study, _ = plan(people=0)
+    subjects = Subject.objects.bulk_create(Subject(code=f"{n:04}") for n in range(1300))
+    Participant.objects.bulk_create(Participant(study=study, subject=each) for each in subjects)
+    pages = islice(walk(api(), f"/api/v1/studies/{study.pk}/worklist/?page_size=600"), 4)
+    assert [page["results"][0]["subject"] for page in pages] == ["0000", "0600", "1200"]
 
 
 def test_a_retried_verification_gets_its_first_answer_and_is_no_replay(api, enrol):

@@ -10,7 +10,7 @@ def test_an_administrator_registers_data_and_an_auditor_evaluates_and_exports_it
     assert auditor.post("/api/v1/datasets/", described(content=archive())).status_code == 403
     dataset = admin.post("/api/v1/datasets/", described(content=archive())).json()
     address = f"/api/v1/datasets/{dataset['id']}/"
-    assert admin.get(f"{address}labels/").json()[0]["subject"] == "Alder"
+    assert admin.get(f"{address}labels/").json()["results"][0]["subject"] == "Alder"
     assert admin.post(f"{address}retention/", {"keep_until": next_week()}).status_code == 200
 
     asked = {"source": f"dataset:{dataset['id']}", "methods": ["knn"], "genuine_prior": 0.9}

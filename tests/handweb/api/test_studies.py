@@ -1,7 +1,10 @@
 import io
 import zipfile
 
+import pytest
+
 from handweb.subjects.consent import record_consent
+from tests.handweb.studies.collecting import plan
 from tests.site import ACTOR, DPI, hand_file
 
 API = "/api/v1/"
@@ -31,7 +34,8 @@ def test_a_study_is_planned_collected_corrected_and_exported(api, new_subject):
     assert admin.get(f"{study}events/").data == [
         {"event": "moved", "reason": "poor_match", "times": 1}
     ]
-    assert [(row["subject"], row["task"]) for row in operator.get(f"{study}worklist/").data] == [
+    worklist = operator.get(f"{study}worklist/").data["results"]
+    assert [(row["subject"], row["task"]) for row in worklist] == [
         ("B", "visit 1, scan 2 of 3"),
         ("A", "visit 2, scan 1 of 3"),
     ]
@@ -43,3 +47,9 @@ def test_a_study_is_planned_collected_corrected_and_exported(api, new_subject):
     assert admin.post(f"{study}leave/", {"subject": "B"}).status_code == 204
     assert admin.patch(study, {"closed": True}, format="json").data["closed"] is True
     assert admin.delete(study).status_code == 204
+
+
+@pytest.mark.parametrize("sent", [{"subject": "P1"}, {"subjects": ["P1"], "groups": ["Lab"]}])
+def test_joining_does_not_seem_to_succeed_while_people_are_left_out(api, sent):
+    study, _ = plan(people=1)
+    assert api().post(f"{API}studies/{study.pk}/join/", sent, format="json").status_code == 400
