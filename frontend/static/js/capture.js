@@ -27,9 +27,10 @@ function remember() {
   for (const [field, name, storage] of REMEMBERED) if (field) storage.setItem(name, field.value);
 }
 
+/** Files that come during a request wait in the input, and leave together with the next. */
 function send(files) {
   const transfer = new DataTransfer();
-  for (const file of files) transfer.items.add(file);
+  for (const file of [...images.files, ...files]) transfer.items.add(file);
   images.files = transfer.files;
   form.requestSubmit();
 }
@@ -79,14 +80,16 @@ form.addEventListener("htmx:confirm", (event) => {
   if (source.value === "scanner" && document.querySelector("[data-scanning]")) event.preventDefault();
   else document.querySelector("#capture-error").replaceChildren();
 });
-form.addEventListener("htmx:xhr:progress", ({ detail }) => {
+form.addEventListener("htmx:beforeSend", ({ detail: { xhr } }) => {
   if (!images.files.length) return;
-  sending.hidden = false;
-  sending.value = detail.loaded / detail.total || 0;
+  images.value = "";
+  xhr.upload.addEventListener("progress", ({ loaded, total }) => {
+    sending.hidden = false;
+    sending.value = loaded / total || 0;
+  });
 });
 form.addEventListener("htmx:afterRequest", ({ detail: { successful } }) => {
   sending.hidden = true;
-  images.value = "";
   // On a phone the verdict comes below the control, and may be out of sight.
   const verdicts = document.querySelector("#verdicts");
   if (successful && verdicts.getBoundingClientRect().top > 0.8 * innerHeight) verdicts.scrollIntoView({ block: "nearest" });
