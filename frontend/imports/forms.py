@@ -56,6 +56,12 @@ class FolderInput(forms.FileInput):
     allow_multiple_selected = True
 
 
+class PathsInput(forms.MultipleHiddenInput):
+    def format_value(self, value: Any) -> Any:
+        # A form that comes back has lost its files, and their paths would join the next folder's.
+        return []
+
+
 class ImagesForm(ImportForm):
     archive = forms.FileField(
         label="A ZIP archive", required=False, widget=forms.FileInput({"accept": ".zip"})
@@ -68,7 +74,7 @@ class ImagesForm(ImportForm):
         ),
     )
     # The page's script fills these in, since an upload's name loses its folders.
-    paths = forms.Field(required=False, widget=forms.MultipleHiddenInput)
+    paths = forms.Field(required=False, widget=PathsInput)
     dpi = forms.FloatField(
         label="Resolution in dpi",
         min_value=MIN_DPI,

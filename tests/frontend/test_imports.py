@@ -27,6 +27,13 @@ def test_an_unreadable_upload_keeps_the_form_and_names_the_cause(admin):
     assert "either an archive or a folder" in admin.post(reverse("imports:new_images")).text
 
 
+def test_a_refused_folder_leaves_no_paths_in_the_form_to_spoil_the_next_try(admin):
+    sent = {"folder": [SimpleUploadedFile("notes.txt", b"no")], "paths": ["scans/notes.txt"]}
+    page = admin.post(reverse("imports:new_images"), sent)
+    assert page.context["form"].errors
+    assert 'name="paths"' not in page.text
+
+
 def test_every_heading_of_the_blank_table_is_one_that_is_read(admin):
     blank = admin.get(reverse("imports:blank_table")).getvalue()
     assert read_table(blank, {"code": ()}, ["code"]) == []
