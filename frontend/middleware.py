@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import auth, messages
@@ -55,6 +56,9 @@ class Access(MiddlewareMixin):
         if not request.user.is_authenticated:
             if _is_htmx(request):
                 return HttpResponseClientRefresh()
+            if request.method == "POST":  # A button's own address has no page to return to.
+                page = urlsplit(_referring_page(request))._replace(scheme="", netloc="")
+                return redirect_to_login(page.geturl() or "/")
             return redirect_to_login(request.get_full_path())
         if not may_open(request.user, view):
             raise PermissionDenied
@@ -79,14 +83,27 @@ class ShowRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if (refusal := as_refusal(error)) is None:
             return None
-        back = request.headers.get("Referer", "")
-        from_our_page = url_has_allowed_host_and_scheme(back, {request.get_host()})
-        gone = refusal.status == HTTPStatus.NOT_FOUND
-        if request.method != "POST" or not from_our_page:
+        back, gone = _referring_page(request), refusal.status == HTTPStatus.NOT_FOUND
+        if request.method != "POST" or not back:
             return _answer(request, refusal)
         messages.error(request, refusal.message)
         back = "/" if gone else back
         return HttpResponseClientRedirect(back) if _is_htmx(request) else redirect(back)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        """Django's own 405 is blank, and would hide a refusal that was on its way to the page."""
+        if response.status_code != HTTPStatus.METHOD_NOT_ALLOWED or _is_api(request):
+            return response
+        message = "This address has no page to open. Go back, and start from the page before it."
+        explained = _answer(request, Refused("no_page", message, response.status_code))
+        explained["Allow"] = response["Allow"]
+        return explained
+
+
+def _referring_page(request: HttpRequest) -> str:
+    """The address that the request came from, or an empty string unless that is on this site."""
+    url = request.headers.get("Referer", "")
+    return url if url_has_allowed_host_and_scheme(url, {request.get_host()}) else ""
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -3,8 +3,8 @@ from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 
 from frontend.access import allow
-from frontend.filtering import filtered
 from frontend.paging import paginate
+from frontend.refusals import filtered
 from frontend.request import Request
 from handweb.accounts.roles import Action
 from handweb.accounts.staff import actor_names

@@ -13,7 +13,6 @@ RETAKE_REASONS = [
     "The outline was wrong.",
     "It was the wrong person or hand.",
 ]
-"""A list to choose from, since these reach reports, where a typed name must not."""
 
 
 class StartForm(forms.Form):

@@ -7,9 +7,9 @@ from django.views.decorators.http import require_POST
 from frontend.access import allow
 from frontend.evaluations.forms import DatasetForm, RetentionForm
 from frontend.paging import paginate
+from frontend.refusals import refusal_shown_on
 from frontend.request import Request
 from handweb.accounts.roles import Action
-from handweb.errors import Refused
 from handweb.evaluations.datasets import erase_dataset, register_dataset, set_retention, view_labels
 from handweb.evaluations.models import Dataset
 
@@ -24,11 +24,9 @@ def index(request: Request) -> HttpResponse:
 def new(request: Request) -> HttpResponse:
     form = DatasetForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        try:
+        with refusal_shown_on(form):
             dataset = register_dataset(actor=request.user.actor, **form.cleaned_data)
             return redirect("evaluations:dataset", dataset.pk)
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
     context = {"form": form, "most_bytes": settings.MAX_REQUEST_BYTES}
     return render(request, "evaluations/new_dataset.html", context)
 
@@ -38,9 +36,10 @@ def detail(request: Request, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.objects.usable(), pk=pk)
     form = RetentionForm(request.POST or None, initial={"keep_until": dataset.keep_until})
     if form.is_valid():
-        set_retention(dataset, actor=request.user.actor, **form.cleaned_data)
-        messages.success(request, "The date was changed.")
-        return redirect("evaluations:dataset", pk)
+        with refusal_shown_on(form):
+            set_retention(dataset, actor=request.user.actor, **form.cleaned_data)
+            messages.success(request, "The date was changed.")
+            return redirect("evaluations:dataset", pk)
     reading = view_labels(dataset, request.user.actor)
     page = paginate(request, reading.labels)
     context = {"dataset": dataset, "form": form, "page": page, "missing": reading.missing}

@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from frontend.access import allow
 from frontend.evaluations.forms import PeriodForm
 from frontend.paging import paginate
+from frontend.refusals import refusal_shown_on
 from frontend.request import Request
 from handweb.accounts.roles import Action
 from handweb.evaluations.models import OperationsReport
@@ -15,8 +16,9 @@ from handweb.evaluations.operations_layout import document, download
 def index(request: Request) -> HttpResponse:
     form = PeriodForm(request.POST or None)
     if form.is_valid():
-        report = report_operations(actor=request.user.actor, **form.cleaned_data)
-        return redirect("evaluations:operations_report", report.pk)
+        with refusal_shown_on(form):
+            report = report_operations(actor=request.user.actor, **form.cleaned_data)
+            return redirect("evaluations:operations_report", report.pk)
     page = paginate(request, OperationsReport.objects.all())
     return render(request, "evaluations/operations.html", {"form": form, "page": page})
 

@@ -11,6 +11,7 @@ from biometrics.evaluation.wording import duration
 from frontend.access import allow
 from frontend.evaluations.forms import EvaluationForm
 from frontend.paging import paginate
+from frontend.refusals import refusal_shown_on, require_valid
 from frontend.request import Request
 from handweb.accounts.roles import Action
 from handweb.errors import Refused
@@ -28,11 +29,9 @@ def index(request: Request) -> HttpResponse:
 def new(request: Request) -> HttpResponse:
     form = EvaluationForm(request.POST or None, initial=request.GET.dict())
     if form.is_valid():
-        try:
+        with refusal_shown_on(form):
             evaluation = runs.start(form.proposal(), request.user.actor)
             return redirect("evaluations:detail", evaluation.pk)
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
     return render(request, "evaluations/new.html", {"form": form})
 
 
@@ -43,9 +42,8 @@ def preview(request: Request) -> HttpResponse:
 
 
 def _preview(form: EvaluationForm) -> dict[str, object]:
-    if not form.is_valid():
-        return {"problem": " ".join(f"{f.label}: {f.errors[0]}" for f in form if f.errors)}
     try:
+        require_valid(form)
         proposal = form.proposal()
     except Refused as refusal:
         return {"problem": refusal.message}

@@ -14,10 +14,10 @@ from biometrics.tables import write_xlsx
 from frontend.access import allow
 from frontend.imports.forms import ImagesForm, ImportForm, TableForm
 from frontend.paging import paginate
+from frontend.refusals import refusal_shown_on
 from frontend.request import Request
 from handweb.accounts.roles import Action
 from handweb.downloads import attachment
-from handweb.errors import Refused
 from handweb.imports.models import KEPT_FOR, Import, Outcome
 from handweb.imports.results import download_results, outcome_label, tally
 from handweb.imports.running import discard_import, imports, start_import
@@ -56,11 +56,8 @@ def new_images(request: Request) -> HttpResponse:
 def _upload(request: Request, kind: type[ImportForm], template: str) -> HttpResponse:
     form = kind(request.POST, request.FILES) if request.method == "POST" else kind()
     if form.is_valid():
-        try:
+        with refusal_shown_on(form):
             preview = reverse("imports:detail", args=[form.receive(request.user.actor).pk])
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
-        else:
             return HttpResponseClientRedirect(preview) if request.htmx else redirect(preview)
     return render(request, template, {"form": form, "most_bytes": settings.MAX_REQUEST_BYTES})
 

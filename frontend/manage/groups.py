@@ -1,5 +1,3 @@
-from http import HTTPStatus
-
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
@@ -7,12 +5,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from frontend.access import allow
-from frontend.filtering import problems_in
 from frontend.manage.forms import GroupForm
 from frontend.paging import paginate
+from frontend.refusals import require_valid
 from frontend.request import Request
 from handweb.accounts.roles import Action
-from handweb.errors import Refused
 from handweb.subjects.groups import delete_group, name_group
 from handweb.subjects.models import Group
 
@@ -28,10 +25,7 @@ def index(request: Request) -> HttpResponse:
 @require_POST
 def save(request: Request, pk: int | None = None) -> HttpResponse:
     group = Group() if pk is None else get_object_or_404(Group, pk=pk)
-    form = GroupForm(request.POST)
-    if not form.is_valid():
-        raise Refused("invalid", problems_in(form), HTTPStatus.BAD_REQUEST)
-    name_group(group, form.cleaned_data["name"], request.user.actor)
+    name_group(group, require_valid(GroupForm(request.POST))["name"], request.user.actor)
     messages.success(request, f"Saved the group {group}.")
     return redirect("manage:groups")
 

@@ -1,7 +1,5 @@
 """The list of subjects, and what can be done to many at once."""
 
-from http import HTTPStatus
-
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import OuterRef, Prefetch, QuerySet, Subquery
@@ -13,12 +11,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from frontend.access import allow
-from frontend.filtering import filtered, problems_in
 from frontend.manage.forms import ERASE, BulkForm, ErasureForm
 from frontend.paging import paginate
+from frontend.refusals import filtered, require_valid
 from frontend.request import Request
 from handweb.accounts.roles import Action
-from handweb.errors import Refused
 from handweb.gallery.models import EnrolledHand
 from handweb.jobs.models import Job
 from handweb.operations.subject_list import SubjectFilter, export_subjects
@@ -68,9 +65,7 @@ def export(request: Request, kind: str) -> StreamingHttpResponse:
 @allow(Action.MANAGE_SUBJECTS)
 @require_POST
 def bulk(request: Request) -> HttpResponse:
-    form = BulkForm(request.POST)
-    if not form.is_valid():
-        raise Refused("invalid", problems_in(form), HTTPStatus.BAD_REQUEST)
+    require_valid(form := BulkForm(request.POST))
     subjects, change = form.chosen(_listed(request)), form.cleaned_data["change"]
     if change == ERASE:
         return _erase(request, subjects)

@@ -12,9 +12,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from frontend.access import allow
 from frontend.manage.forms import DetailsForm, StatusForm, ThresholdForm
 from frontend.policy.costs import cost_context
+from frontend.refusals import refusal_shown_on
 from frontend.request import Request
 from handweb.accounts.roles import Action
-from handweb.errors import Refused
 from handweb.policy.models import Policy
 from handweb.subjects.models import Subject
 from handweb.subjects.register import update_subject
@@ -52,11 +52,8 @@ def _change(
     # A form writes what was typed into its instance, even if it isn't valid.
     form = kind(request.POST if request.method == "POST" else None, instance=copy(subject))
     if form.is_valid():
-        try:
+        with refusal_shown_on(form):
             update_subject(subject, request.user.actor, **form.cleaned_data)
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
-        else:
             messages.success(request, "Saved.")
             return redirect("subjects:detail", subject.pk)
     return render(request, template, context | {"form": form, "subject": subject})

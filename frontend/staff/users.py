@@ -6,11 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from frontend.access import allow
+from frontend.refusals import refusal_shown_on
 from frontend.request import Request
 from handweb.accounts import staff
 from handweb.accounts.models import User
 from handweb.accounts.roles import Action, Role
-from handweb.errors import Refused
 
 
 class NewUserForm(forms.Form):
@@ -54,11 +54,9 @@ def index(request: Request) -> HttpResponse:
 def new(request: Request) -> HttpResponse:
     form = NewUserForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
+        with refusal_shown_on(form):
             user = staff.add_user(request.user.actor, **form.cleaned_data)
             return _show_link(request, user, staff.password_path(user))
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
     return render(request, "staff/user.html", {"form": form})
 
 
@@ -67,13 +65,11 @@ def edit(request: Request, pk: int) -> HttpResponse:
     member = get_object_or_404(User, pk=pk)
     form = UserForm(request.POST if request.method == "POST" else None, initial=vars(member))
     if form.is_valid():
-        try:
+        with refusal_shown_on(form):
             staff.change_user(member, request.user.actor, **form.cleaned_data)
             messages.success(request, "Saved.")
             # They may just have given up the right to see the list.
             return redirect("home:index" if member == request.user else "staff:index")
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
     return render(request, "staff/user.html", {"form": form, "member": member})
 
 

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from frontend.access import allow
+from frontend.refusals import refusal_shown_on
 from frontend.request import Request
 from frontend.stations.forms import StationForm
 from handweb.accounts.roles import Action
@@ -41,23 +42,25 @@ def new(request: Request, kind: str) -> HttpResponse:
     form = StationForm(
         request.POST or None, instance=Station(kind=kind), initial=request.GET.dict()
     )
-    if not form.is_valid():
-        return render(request, "stations/form.html", {"form": form})
-    station = station_setup.add_station(request.user.actor, kind=kind, **form.cleaned_data)
-    messages.success(request, f"{station} was added.")
-    return redirect("stations:detail", station.pk)
+    if form.is_valid():
+        with refusal_shown_on(form):
+            station = station_setup.add_station(request.user.actor, kind=kind, **form.cleaned_data)
+            messages.success(request, f"{station} was added.")
+            return redirect("stations:detail", station.pk)
+    return render(request, "stations/form.html", {"form": form})
 
 
 @allow(Action.MANAGE_SITE)
 def edit(request: Request, pk: int) -> HttpResponse:
     station = get_object_or_404(Station, pk=pk)
     form = StationForm(request.POST or None, instance=station)
-    if not form.is_valid():
-        return render(request, "stations/form.html", {"form": form})
-    changes = {name: form.cleaned_data[name] for name in form.changed_data}
-    station_setup.change_station(station, request.user.actor, **changes)
-    messages.success(request, f"{station} was saved.")
-    return redirect("stations:detail", pk)
+    if form.is_valid():
+        changes = {name: form.cleaned_data[name] for name in form.changed_data}
+        with refusal_shown_on(form):
+            station_setup.change_station(station, request.user.actor, **changes)
+            messages.success(request, f"{station} was saved.")
+            return redirect("stations:detail", pk)
+    return render(request, "stations/form.html", {"form": form})
 
 
 @allow(Action.MANAGE_SITE)

@@ -11,12 +11,12 @@ from django.views.decorators.http import require_POST
 
 from frontend.access import allow
 from frontend.paging import paginate
+from frontend.refusals import refusal_shown_on
 from frontend.request import Request
 from frontend.studies.forms import MoveForm, RosterForm, StudyForm
 from handweb.accounts.roles import Action
 from handweb.accounts.staff import actor_names
 from handweb.enrolment.models import Enrolment
-from handweb.errors import Refused
 from handweb.gallery.models import Sample
 from handweb.jobs.queue import wait_for
 from handweb.studies import planning
@@ -59,8 +59,9 @@ def edit(request: Request, pk: int) -> HttpResponse:
     form = StudyForm(request.POST or None, instance=get_object_or_404(Study, pk=pk))
     study = planning.current(form.instance)
     if form.is_valid():
-        planning.update_study(study, request.user.actor, **form.cleaned_data)
-        return redirect("studies:detail", pk)
+        with refusal_shown_on(form):
+            planning.update_study(study, request.user.actor, **form.cleaned_data)
+            return redirect("studies:detail", pk)
     return render(request, "studies/plan.html", {"form": form, "study": study})
 
 
@@ -76,11 +77,8 @@ def delete(request: Request, pk: int) -> HttpResponse:
 def roster(request: Request, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     if (form := RosterForm(request.POST or None)).is_valid():
-        try:
+        with refusal_shown_on(form):
             added = planning.add_to_roster(study, request.user.actor, **form.cleaned_data)
-        except Refused as refusal:
-            form.add_error(None, refusal.message)  # So that a long list needn't be pasted again.
-        else:
             people = pluralize(added, "person,people")
             messages.success(request, f"Added {added:,} {people} to the roster.")
             return redirect("studies:detail", pk)
@@ -154,11 +152,8 @@ def move(request: Request, pk: int) -> HttpResponse:
     if (form := MoveForm(place.study, request.POST)).is_valid():
         given = form.cleaned_data
         scans = [sample.scan_id for sample in given["scans"]]
-        try:
+        with refusal_shown_on(form):
             enrolment = move_scans(scans, given["owner"], given["visit"], request.user.actor)
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
-        else:
             if enrolment.job:
                 wait_for(enrolment.job, MOVE_SECONDS)
             messages.success(request, f"Moved {len(scans)} scan{pluralize(scans)}, on record.")

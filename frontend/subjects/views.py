@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from frontend.access import allow
+from frontend.refusals import refusal_shown_on
 from frontend.request import Request, next_url
 from frontend.subjects.forms import ConsentForm, WalkInForm
 from frontend.subjects.plot import plot_scores
@@ -14,7 +15,6 @@ from handweb.accounts.roles import Action
 from handweb.database import exclusive
 from handweb.enrolment.models import Enrolment
 from handweb.enrolment.sessions import under_way
-from handweb.errors import Refused
 from handweb.gallery.models import Sample
 from handweb.policy.models import Policy
 from handweb.recognition.explaining import others_scores
@@ -70,14 +70,11 @@ def new(request: Request) -> HttpResponse:
     consenting = "later" not in request.POST
     consent_form = ConsentForm((consenting and request.POST) or None)
     if form.is_valid() and (not consenting or consent_form.is_valid()):
-        try:
+        with refusal_shown_on(form):
             with exclusive():
                 subject = register_subject(request.user.actor, **form.cleaned_data)
                 if consenting:
                     _record(request, subject, consent_form)
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
-        else:
             return redirect("enrolment:start" if consenting else "subjects:detail", subject.pk)
     return render(request, "subjects/new.html", {"form": form, **_consent_context(consent_form)})
 

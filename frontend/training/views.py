@@ -3,7 +3,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import Q
-from django.forms import BaseForm
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
@@ -13,6 +12,7 @@ from biometrics.evaluation.settings import method_titles
 from biometrics.matching import false_match_rate
 from frontend.access import allow
 from frontend.paging import paginate
+from frontend.refusals import require_valid
 from frontend.request import Request
 from frontend.training.charts import loss_chart
 from frontend.training.forms import CompareForm, MethodForm, RetrainForm
@@ -99,7 +99,7 @@ def comparison(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def retrain(request: Request) -> HttpResponse:
     form = RetrainForm(request.POST)
-    _require_valid(form)
+    require_valid(form)
     started = retraining.retrain(request.user.actor, **form.settings())
     return redirect("training:version", started.pk)
 
@@ -107,7 +107,7 @@ def retrain(request: Request) -> HttpResponse:
 @allow(Action.VIEW_MODELS)
 @require_POST
 def compare(request: Request) -> HttpResponse:
-    chosen = _require_valid(CompareForm(request.POST))
+    chosen = require_valid(CompareForm(request.POST))
     started = comparing.compare(chosen["first"], chosen["second"], request.user.actor)
     return redirect("training:comparison", started.pk)
 
@@ -116,7 +116,7 @@ def compare(request: Request) -> HttpResponse:
 @require_POST
 def activate(request: Request, pk: int) -> HttpResponse:
     seen = get_object_or_404(Comparison, pk=pk)
-    wanted = _require_valid(CompareForm(request.POST))["second"]
+    wanted = require_valid(CompareForm(request.POST))["second"]
     versions.activate(wanted, seen, request.user.actor)
     messages.success(request, f"{wanted or SHIPPED} is live.")
     return redirect("training:index")
@@ -133,7 +133,7 @@ def roll_back(request: Request) -> HttpResponse:
 @allow(Action.MANAGE_SITE)
 @require_POST
 def choose_method(request: Request) -> HttpResponse:
-    method = _require_valid(MethodForm(request.POST, initial={"method": _method()}))["method"]
+    method = require_valid(MethodForm(request.POST, initial={"method": _method()}))["method"]
     versions.choose_method(method, request.user.actor)
     messages.success(request, f"Now deciding: {method_titles()[method]}.")
     return redirect("training:index")
@@ -149,13 +149,6 @@ def opinions(request: Request, pk: str) -> HttpResponse:
 
 def _method() -> str:
     return Policy.current().method
-
-
-def _require_valid(form: BaseForm) -> dict[str, Any]:
-    """The browser checks these small forms first, so a message serves for what gets past it."""
-    for name, errors in form.errors.items():
-        raise Refused("invalid", f"{form[name].label}: {errors[0]}", 400)
-    return form.cleaned_data
 
 
 def _row(figure: comparing.Figure) -> dict[str, Any]:
