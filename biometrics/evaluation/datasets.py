@@ -67,6 +67,8 @@ class Reading:
     """One for every image: in the table's order, or else by name, with 2 before 10."""
     missing: list[str]
     """Files that the table names and the data set lacks."""
+    table: str = ""
+    """The name of the table of labels, if one was read."""
 
     @property
     def images_per_subject(self) -> Counter[str]:
@@ -185,7 +187,7 @@ def _from_tables(
     if missing and not labels:
         raise UnreadableLabels(f"{table.name}: none of its files is here, {missing[0]} for one.")
     unlisted = [Label(str(path)) for path in images if str(path) not in labels]
-    return Reading(Scheme.TABLE, [*labels.values(), *unlisted], missing)
+    return Reading(Scheme.TABLE, [*labels.values(), *unlisted], missing, str(table))
 
 
 class _Finder:

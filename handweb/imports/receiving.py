@@ -20,7 +20,7 @@ from handweb.database import exclusive
 from handweb.errors import Refused
 from handweb.imports.models import File, Import, Outcome, Person, hash_code
 from handweb.imports.registering import expect, plan, refuse, subjects_with
-from handweb.imports.rows import Options, RowReader, read_rows
+from handweb.imports.rows import Options, RowReader, add_consent_from_labels, read_rows
 from handweb.imports.running import delete_import
 from handweb.policy.models import MAX_SCANS, MIN_SCANS
 from handweb.subjects.consent import current_notice
@@ -57,14 +57,13 @@ def receive_images(
     with _reading():
         found = _read_labels(files)
         rows = _rows_among(files)
-    reading = f"{found} {_columns_of(rows)}" if rows else str(found)
-    listed = {row["code"].lower() for row in rows}
-    unlisted: dict[str, Row] = {}
-    for label in found.labels:
-        if label.subject and label.subject.lower() not in listed:
-            unlisted.setdefault(label.subject.lower(), _as_row(label, with_table=bool(rows)))
+        reading = f"{found} {_columns_of(rows)}" if rows else str(found)
+        everyone = [*rows, *_unlisted(found.labels, rows)]
+        if found.table:
+            with _naming(found.table):
+                add_consent_from_labels(files.read(found.table), everyone)
     with _storing(name, reading, options, actor, has_images=True) as batch:
-        people = _store_people(batch, [*rows, *unlisted.values()], options)
+        people = _store_people(batch, everyone, options)
         wanted = _store_files(batch, found.labels, found.missing, people)
         _store_images(files, wanted, options, progress)
     return batch
@@ -113,16 +112,34 @@ def _rows_among(files: Files) -> list[Row]:
     tables = [name for name in files.names if PurePosixPath(name).name.lower() in SUBJECT_TABLES]
     if len(tables) > 1:
         raise UnreadableFiles(f"There are two tables, {tables[0]} and {tables[1]}. Keep one.")
+    if not tables:
+        return []
+    with _naming(tables[0]):
+        return read_rows(files.read(tables[0]))
+
+
+@contextmanager
+def _naming(table: str) -> Iterator[None]:
     try:
-        return read_rows(files.read(tables[0])) if tables else []
+        yield
     except UnreadableTable as error:
-        raise UnreadableTable(f"{tables[0]}: {error}") from None
+        raise UnreadableTable(f"{table}: {error}") from None
 
 
 def _columns_of(rows: Sequence[Row]) -> str:
     read = ", ".join(rows[0].cells).replace("_", " ")
     ignored = Truncator(", ".join(rows[0].ignored)).chars(IGNORED_SHOWN)
     return f"Columns read: {read}." + (f" Ignored: {ignored}." if ignored else "")
+
+
+def _unlisted(labels: Sequence[Label], rows: Sequence[Row]) -> list[Row]:
+    """A row for each person who has images, and none in the table of subjects."""
+    listed = {row["code"].lower() for row in rows}
+    unlisted: dict[str, Row] = {}
+    for label in labels:
+        if label.subject and label.subject.lower() not in listed:
+            unlisted.setdefault(label.subject.lower(), _as_row(label, with_table=bool(rows)))
+    return list(unlisted.values())
 
 
 def _as_row(label: Label, with_table: bool) -> Row:

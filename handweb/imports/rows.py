@@ -10,6 +10,7 @@ from typing import Any
 
 from dateutil import parser
 
+from biometrics.evaluation.datasets import COLUMNS as LABEL_COLUMNS
 from biometrics.evaluation.datasets import OLDEST, SEXES
 from biometrics.tables import NoHeader, Row, UnreadableTable, read_table
 from handweb.errors import Refused
@@ -64,6 +65,29 @@ def read_rows(data: bytes) -> list[Row]:
     if not rows:
         raise UnreadableTable("This table has no rows under its header.")
     return rows
+
+
+def add_consent_from_labels(labels: bytes, people: Sequence[Row]) -> None:
+    """Copy what a table of labels says of each person's consent. Raises UnreadableTable."""
+    terms = {name: COLUMNS[name] for name in (*CONSENT_COLUMNS, "allows_export")}
+    lines = read_table(labels, LABEL_COLUMNS | terms, ("file", "subject"))
+    columns = sorted(terms.keys() & lines[0].cells.keys())
+    if columns and any(person.number and terms.keys() & person.cells.keys() for person in people):
+        raise UnreadableTable("The table of subjects has consent columns too. Keep them in one.")
+    for column in columns:
+        heading = column.replace("_", " ").capitalize()
+        said: dict[str, Row] = {}
+        # It may be filled in on only one of a person's lines.
+        for line in (line for line in lines if line.known(column) and line.known("subject")):
+            first = said.setdefault(line["subject"].lower(), line)
+            if first.word(column) != line.word(column):
+                raise UnreadableTable(
+                    f"Rows {first.number} and {line.number} are one person's, and differ in "
+                    f"{heading}. Make them agree."
+                )
+        for person in people:
+            found = said.get(person["code"].lower())
+            person.cells[column] = found[column] if found else ""
 
 
 class RowReader:

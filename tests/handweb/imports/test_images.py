@@ -102,6 +102,29 @@ def test_hands_and_visits_are_kept_apart_and_a_long_visit_is_split():
     assert counts == {("right", 1): 11, ("right", 2): 3, ("left", 1): 3}
 
 
+def labelled(*answers):
+    """Two people's scans, and a labels.csv with an answer on each of its six lines."""
+    scans = scans_of("A", 1) | scans_of("B", 2)
+    lines = [f"{name},{name[0]},{answer}" for name, answer in zip(scans, answers, strict=True)]
+    return scans | {"labels.csv": "\n".join(["file,subject,Consent", *lines])}
+
+
+@pytest.mark.parametrize("table", [{}, {"subjects.csv": "code,name\nA,Ana Novak\nB,Bo Berg"}])
+@pytest.mark.parametrize("second", ["no", ""])
+def test_consent_among_the_labels_comes_before_what_is_said_of_everyone(table, second):
+    batch = import_images(labelled("yes", "", "Yes", second, "", "") | table)
+    assert Counter(fates(batch).values()) == {"enrolled": 3, "no_consent": 3}
+    assert [subject.code for subject in Subject.objects.consenting()] == ["A"]
+
+
+def test_consent_that_contradicts_itself_refuses_the_upload():
+    with pytest.raises(Refused, match=r"labels\.csv: Rows 2 and 4 are one person's"):
+        preview_images(labelled("yes", "yes", "no", "", "", ""))
+    with pytest.raises(Refused, match="consent columns too"):
+        preview_images(labelled(*["no"] * 6) | {"subjects.csv": "code,signed by\nA,Ana"})
+    assert not Import.objects.exists()
+
+
 def test_without_consent_no_hand_is_measured_until_it_comes():
     table = {"subjects.csv": "code,name,consent\nA,Ana Novak,yes\nB,Bo Berg,no"}
     batch = import_images(table | scans_of("A", 1) | scans_of("B", 2) | scans_of("C", 3))
