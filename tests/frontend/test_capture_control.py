@@ -69,3 +69,10 @@ def test_progress_is_polled_until_the_scan_is_cancelled(operator, held_jobs):
     operator.post(reverse("scans:cancel", args=[scan.pk]))
     assert "scanned" in operator.get(reverse("scans:progress", args=[scan.pk]))["HX-Trigger"]
     assert "The scan was cancelled" in read(operator, "recognition:verdict", attempt.pk)
+
+
+def test_a_cancelled_file_that_is_no_picture_has_no_image(operator, held_jobs):
+    identify(operator, SimpleUploadedFile("notes.jpg", b"not a picture"))
+    operator.post(reverse("scans:cancel", args=[(scan := Scan.objects.get()).pk]))
+    for page in ("scans:preview", "scans:thumbnail"):
+        assert operator.get(reverse(page, args=[scan.pk])).status_code == 404
