@@ -1,8 +1,6 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.db.models import Value
-from django.db.models.functions import Lower
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -72,16 +70,12 @@ class ChosenSubjectsSerializer(serializers.Serializer):
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         codes = set(data["subjects"])
-        found = set(Subject.objects.filter(code__in=codes).values_list("code", flat=True))
-        # The database folds the rest, as in `with_code`: SQLite folds fewer letters than Python.
-        folded = [Lower(Value(code)) for code in codes - found]
-        alike = Subject.objects.alias(folded=Lower("code")).filter(folded__in=folded)
-        found.update(alike.values_list("code", flat=True))
-        known = {code.lower() for code in found}
+        chosen = Subject.objects.with_codes(codes)
+        known = {code.lower() for code in chosen.values_list("code", flat=True)}
         if unknown := [code for code in codes if code.lower() not in known]:
             message = f"No subject has the code {min(unknown)}."
             raise Refused("not_found", message, HTTPStatus.NOT_FOUND)
-        return data | {"subjects": Subject.objects.filter(code__in=found)}
+        return data | {"subjects": chosen}
 
 
 class BulkChangeSerializer(ChosenSubjectsSerializer):

@@ -6,7 +6,6 @@ from datetime import date, datetime, time
 from http import HTTPStatus
 from typing import Any
 
-from django.db.models.functions import Lower
 from django.utils import timezone
 
 from handweb.database import exclusive
@@ -47,9 +46,7 @@ class Plan:
 
 def subjects_with(codes: Iterable[str]) -> dict[str, Subject]:
     """By their codes in lower case."""
-    # SQLite lowers A to Z alone, and PostgreSQL every letter.
-    wanted = {form for code in codes for form in (code.lower(), code.encode().lower().decode())}
-    found = Subject.objects.alias(lower=Lower("code")).filter(lower__in=wanted).order_by()
+    found = Subject.objects.with_codes(codes).order_by()
     return {s.code.lower(): s for s in found.prefetch_related("groups", "consents")}
 
 

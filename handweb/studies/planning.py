@@ -85,15 +85,17 @@ def add_to_roster(
 def _ids_of(codes: list[str]) -> list[Any]:
     if len(codes) > MAX_ROSTER:
         raise _too_many()
-    found = {code: Subject.objects.with_code(code).first() for code in codes}
-    if unknown := [f"“{code}”" for code, subject in found.items() if subject is None]:
+    ids = dict(Subject.objects.with_codes(codes).values_list("code", "pk"))
+    ids = {code.lower(): pk for code, pk in ids.items()} | ids
+    found = {code: ids.get(code) or ids.get(code.strip().lower()) for code in codes}
+    if unknown := [f"“{code}”" for code, pk in found.items() if pk is None]:
         more = f" and {len(unknown) - CODES_NAMED} more" if len(unknown) > CODES_NAMED else ""
         raise Refused(
             "unknown_subject",
             f"No subject has the code {', '.join(unknown[:CODES_NAMED])}{more}. Nobody was added.",
             HTTPStatus.BAD_REQUEST,
         )
-    return [subject.pk for subject in found.values() if subject]
+    return list(found.values())
 
 
 def _too_many() -> Refused:

@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.validators import MinValueValidator, RegexValidator
@@ -26,8 +27,16 @@ class Group(models.Model):
 
 class SubjectQuerySet(models.QuerySet["Subject"]):
     def with_code(self, code: str) -> "SubjectQuerySet":
+        return self.with_codes([code])
+
+    def with_codes(self, codes: Iterable[str]) -> "SubjectQuerySet":
         """Codes are typed at a desk, so their case doesn't count."""
-        return self.alias(folded=Lower("code")).filter(folded=Lower(models.Value(code.strip())))
+        # Beyond A to Z, databases differ in which letters they lower.
+        folded = [
+            code.lower() if code.isascii() else Lower(models.Value(code))
+            for code in map(str.strip, codes)
+        ]
+        return self.alias(folded=Lower("code")).filter(folded__in=folded)
 
     def matching(self, words: str) -> "SubjectQuerySet":
         """Those with each of the words somewhere in their code, names or reference."""
