@@ -1,5 +1,6 @@
 """What every call of the API is built on."""
 
+import json
 from http import HTTPStatus
 from typing import Any, cast
 
@@ -9,6 +10,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 from rest_framework.generics import get_object_or_404
 from rest_framework.permissions import SAFE_METHODS
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
@@ -53,16 +55,23 @@ class Calls(GenericViewSet):
         """The request's data, as the serializer reads it.
 
         A change, or a `strict` call, refuses a field that it doesn't know or can't set. Ignoring
-        one would look like success.
+        one would look like success. A change may repeat what its `instance` already shows.
         """
         given = serializer(data=self.request.data, context=self.get_serializer_context(), **options)
         given.is_valid(raise_exception=True)
         taken = [name for name, field in given.fields.items() if not field.read_only]
-        unknown = [*(set(self.request.data) - set(taken)), *self.request.query_params]
+        sent, others = self.request.data, set(self.request.data) - set(taken)
+        if others and given.instance is not None:
+            shown = json.loads(JSONRenderer().render(self.get_serializer(given.instance).data))
+            others -= {name for name in others & shown.keys() if sent[name] == shown[name]}
+        unknown = [*others, *self.request.query_params]
         if unknown and (strict or given.partial):
             message = f"This call takes only {', '.join(taken)}, in its body."
             raise ValidationError(dict.fromkeys(sorted(unknown), message), "unknown_field")
         return given.validated_data
+
+    def changes_to(self, instance: object, form: type[serializers.Serializer]) -> dict[str, Any]:
+        return self.valid(form, instance=instance, partial=True)
 
     def answer(self, instance: object, status: int = HTTPStatus.OK, **options: Any) -> Response:
         return Response(self.get_serializer(instance).data, status, **options)

@@ -55,7 +55,7 @@ class Settings(Calls):
 
     def partial_update(self, request: Request) -> Response:
         """Change settings. The deciding method is chosen with the models."""
-        changes = self.valid(SettingsSerializer, partial=True)
+        changes = self.changes_to(Policy.current(), SettingsSerializer)
         return self.answer(change_settings(self.actor, **changes))
 
     @extend_schema(parameters=[ThresholdSerializer], responses=CostSerializer)

@@ -67,7 +67,7 @@ class Users(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
 
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change an account, or switch it off. The last administrator stays one."""
-        user, changes = self.get_object(), self.valid(UserSerializer, partial=True)
+        changes = self.changes_to(user := self.get_object(), UserSerializer)
         return self.answer(staff.change_user(user, self.actor, **changes))
 
     @extend_schema(request=None, responses=InvitedUserSerializer)

@@ -85,8 +85,7 @@ class Stations(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
 
     def partial_update(self, request: Request, pk: str) -> Response:
         """Rename a station, change its settings, or take it out of use."""
-        station = self.get_object()
-        changes = self.valid(StationSerializer, instance=station, partial=True)
+        changes = self.changes_to(station := self.get_object(), StationSerializer)
         return self.answer(station_setup.change_station(station, self.actor, **changes))
 
     @extend_schema(responses={204: None})

@@ -108,7 +108,7 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, Calls):
 
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change the plan, or close the study."""
-        study, changes = self.get_object(), self.valid(StudySerializer, partial=True)
+        changes = self.changes_to(study := self.get_object(), StudySerializer)
         return self.answer(planning.update_study(study, self.actor, **changes))
 
     @extend_schema(responses={204: None})

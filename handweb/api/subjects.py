@@ -117,7 +117,7 @@ class Subjects(mixins.ListModelMixin, mixins.RetrieveModelMixin, SubjectCalls):
 
     def partial_update(self, request: Request, code: str) -> Response:
         """Edit, suspend or exempt a subject, or set their personal threshold."""
-        subject, changes = self.get_object(), self.valid(SubjectSerializer, partial=True)
+        changes = self.changes_to(subject := self.get_object(), SubjectSerializer)
         return self.answer(update_subject(subject, self.actor, **changes))
 
     @extend_schema(responses={204: None})

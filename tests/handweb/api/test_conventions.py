@@ -168,3 +168,22 @@ def test_a_late_retry_neither_shows_nor_brings_back_an_erased_subject(api):
     assert client.post(SUBJECTS, **call).status_code == 410
     assert not Subject.objects.exists()
     assert RememberedCall.objects.filter(status=201, sealed_answer=b"").exists()
+
+
+@pytest.mark.parametrize(
+    ("collection", "fields", "key", "change"),
+    [
+        ("subjects", {"code": "P1"}, "code", {"first_name": "Ana"}),
+        ("studies", {"name": "Pilot"}, "id", {"name": "Main"}),
+        ("users", {"username": "ana", "role": "operator"}, "id", {"role": "auditor"}),
+        ("stations", {"name": "Desk", "kind": "remote"}, "id", {"name": "Door"}),
+        ("settings", None, None, {"threshold": 45}),
+    ],
+)
+def test_what_was_fetched_can_be_changed_and_sent_back(api, collection, fields, key, change):
+    client, address = api(), f"/api/v1/{collection}/"
+    if fields:
+        address += f"{client.post(address, fields, format='json').json()[key]}/"
+    changed = client.get(address).json() | change
+    answer = client.patch(address, changed, format="json")
+    assert (answer.status_code, answer.json()) == (200, changed)
