@@ -36,7 +36,7 @@ def test_fifty_people_go_from_capture_to_the_papers_report(live):
     study = f"studies/{number}/"
     admin.post(f"{study}join/", json={"group": "Volunteers"}).raise_for_status()
 
-    while (standing := operator.get(f"{study}worklist/").json()[0])["status"] == "due":
+    while (standing := operator.get(f"{study}worklist/").json()["results"][0])["status"] == "due":
         make_visit(operator, study, standing)
 
     asked = {"source": f"study:{number}", "preset": "faundez-zanuy"}

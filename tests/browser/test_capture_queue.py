@@ -5,7 +5,6 @@ import base64
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import browser, chromium_arguments, new_page, page  # noqa: F401
 from tests.browser.pages import sign_in
 from tests.browser.test_bench import DROP
 from tests.site import hand_image
@@ -13,7 +12,7 @@ from tests.site import hand_image
 pytestmark = [pytest.mark.needs("chromium"), pytest.mark.slow]
 
 
-def test_files_dropped_one_after_another_all_reach_the_enrolment(page, live):  # noqa: F811
+def test_files_dropped_one_after_another_all_reach_the_enrolment(page, live):
     api = live.api()
     api.post("subjects/", json={"code": "D1"})
     api.post("subjects/D1/consent/", json={"signed_by": "D1"})
