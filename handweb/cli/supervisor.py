@@ -9,7 +9,7 @@ from typing import Self
 
 RESTART_SECONDS = 2
 # Finish the job in hand; then drop it, for the sweep to send again; then whatever it takes.
-STOPPING = ((signal.SIGTERM, 6), (signal.SIGQUIT, 3), (signal.SIGKILL, 3))
+STOPPING = ((signal.SIGTERM, 8), (signal.SIGQUIT, 3), (signal.SIGKILL, 3))
 
 
 def command(arguments: list[str]) -> list[str]:
@@ -33,12 +33,26 @@ class Supervisor:
                 if process.poll() is None or too_soon:
                     continue
                 print(f"handweb {' '.join(arguments)} stopped; starting it again.", file=sys.stderr)
-            self._processes[number] = subprocess.Popen(command(arguments), stdin=subprocess.DEVNULL)
+            self._start(number)
+
+    def _start(self, number: int) -> None:
+        # A terminal signals its whole group, and gunicorn can deadlock when it is told twice.
+        # Children inherit this mask, so they stop only when the supervisor says.
+        usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+        try:
+            # Logs go to standard error. Only Celery's remarks on stopping go to standard output.
+            self._processes[number] = subprocess.Popen(
+                command(self._commands[number]), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+            )
             self._started_at[number] = time.monotonic()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
     def __exit__(self, *_: object) -> None:
         for interruption in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(interruption, signal.SIG_IGN)
+        with suppress(OSError):  # The terminal may be gone.
+            print("\nStopping, which takes a few seconds.", flush=True)
         for how, seconds in STOPPING:
             deadline = time.monotonic() + seconds
             for process in self._processes.values():

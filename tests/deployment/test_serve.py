@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import socket
 
@@ -36,10 +37,15 @@ def test_an_upload_that_is_refused_unread_gets_its_answer_and_so_does_the_next_c
 @pytest.mark.slow
 def test_ctrl_c_stops_everything_and_a_lost_key_stops_the_next_start(tmp_path):
     with LiveSite(tmp_path) as site:
+        (browser := Api(site, "")).get(site.url)
+        logged = len(site.log.read_text())
         os.killpg(site.process.pid, signal.SIGINT)
         assert site.process.wait(60) == 0
         assert site.pids() == []
-    assert "Traceback" not in site.log.read_text()
+        browser.close()
+    farewell = site.log.read_text()[logged:]
+    assert "Stopping" in farewell
+    assert not re.search("Traceback|ERROR|worker:", farewell)
 
     (site.keys / "site.key").unlink()
     result = site.run(*site.arguments, check=False)
