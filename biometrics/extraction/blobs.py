@@ -79,6 +79,6 @@ def find_blobs(foreground: Foreground) -> list[Blob]:
     areas = np.array([-cv2.contourArea(border, oriented=True) for border in borders])
     return [
         Blob(np.asarray(borders[index][:, 0], np.int32), areas[index])
-        for index in np.argsort(-areas)[:MAX_BLOBS]
+        for index in np.argsort(-areas)[:MAX_BLOBS].tolist()
         if areas[index] >= MIN_AREA
     ]

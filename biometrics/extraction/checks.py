@@ -53,7 +53,7 @@ def check_picture(outline: Outline, reduction: int) -> None:
 def check_fingertips(digits: Digits) -> None:
     on_frame = digits.outline.on_frame
     cut = [
-        on_frame[max(tip - STEPS_PER_RADIUS, 0) : tip + STEPS_PER_RADIUS].sum()
+        int(on_frame[max(tip - STEPS_PER_RADIUS, 0) : tip + STEPS_PER_RADIUS].sum())
         > MAX_ON_FRAME * STEPS_PER_RADIUS
         for tip in digits.tips
     ]

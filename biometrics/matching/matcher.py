@@ -110,7 +110,7 @@ class Matcher(ABC):
     ) -> NDArray[np.float32]:
         """The same before calibration, with −inf between a left and a right hand."""
         table = np.full((len(templates), len(templates)), -np.inf, np.float32)
-        sides = [np.flatnonzero([t.side == side for t in templates]) for side in Side]
+        sides = [[at for at, t in enumerate(templates) if t.side == side] for side in Side]
         done, total = 0, sum(len(side) * (len(side) + 1) // 2 for side in sides)
         for side in sides:
             for start in range(0, len(side), PAIRS_BATCH):

@@ -210,7 +210,7 @@ def _clouds(like: Pixels, millimetres: float, random: np.random.Generator) -> Fi
 
 
 def _grain(like: Pixels, random: np.random.Generator) -> Pixels:
-    tile = np.roll(_grain_tile(), random.integers(512, size=2), axis=(0, 1))
+    tile = np.roll(_grain_tile(), random.integers(512, size=2).tolist(), axis=(0, 1))
     height, width = like.shape
     return np.tile(tile, (height // 512 + 1, width // 512 + 1))[:height, :width]
 

@@ -70,7 +70,7 @@ def plot_scores(
         bars=[
             # The few high scores are the ones that matter, so no bar is too short to see.
             Bar(y(high), y(low) - y(high), max(100 * count / counts.max(), 4), count, low, high)
-            for count, low, high in zip(counts, edges, edges[1:], strict=False)
+            for count, low, high in zip(counts.tolist(), edges, edges[1:], strict=False)
             if count
         ],
     )

@@ -111,7 +111,7 @@ class Claims:
     def scores(self, pairs: np.ndarray) -> np.ndarray:
         """Scans × hands, from the scores of all pairs of scans."""
         table = np.empty(self.genuine.shape)
-        for hand in range(table.shape[1]):
+        for hand in range(self.genuine.shape[-1]):
             own = np.flatnonzero(self._hand == hand)
             table[:, hand] = best_of(pairs[:, own])
             table[own, hand] = [best_of(pairs[scan, own[own != scan]]) for scan in own]
