@@ -30,8 +30,13 @@ from biometrics.matching.shape_features import (
 # The settings were chosen by cross-validation over people, and none of them is critical.
 # Degrees of freedom of the Student's t distributions.
 WITHIN_TAILS, BETWEEN_TAILS = 5, 8
-# How far the covariances are drawn towards their diagonals, and the least noise of any feature.
-WITHIN_SHRINKAGE, BETWEEN_SHRINKAGE, NOISE_FLOOR = 0.12, 0.12, 0.002
+# How far the covariances are drawn towards their diagonals: for sizes, and for bends.
+SHRINKAGE = np.where(IS_LOG_SIZE, 0.1, 0.3)
+# The least noise of any feature.
+NOISE_FLOOR = 0.001
+# With fewer people than features, some directions seem to tell nobody apart, yet new people differ
+# along them. So people are taken to vary this much more, in units of one person's variance.
+UNSEEN_VARIETY = 3
 # Each of DISTORTIONS is allowed for by this much, beyond what the fitted scans show.
 DISTORTION = 0.02
 # A feature that lies more deviations than this from what the others predict is a peg or a ring.
@@ -185,7 +190,7 @@ def _tamed(rows: NDArray, surprise: NDArray, usual: NDArray) -> NDArray:
 
 
 def _surprise(edges: NDArray) -> NDArray:
-    covariance, scale = _shrunk(np.cov(edges.T), 0.002), IS_LOG_SIZE @ TO_EDGES
+    covariance, scale = _shrunk(np.cov(edges.T), 0.002, 2 * NOISE_FLOOR), IS_LOG_SIZE @ TO_EDGES
     # Without this noise, a feature would be predicted from its next neighbours alone.
     noise = 8 / np.diag(np.linalg.inv(covariance))
     precision = np.linalg.inv(covariance + np.diag(noise) + np.outer(scale, scale))
@@ -205,7 +210,7 @@ def _within(
     weights = np.array([(of_kind[kind] * of_source[kind[0][0]]) ** -0.5 for kind in kinds])
     differences = np.array([rows[a] - rows[b] for _, a, b in pairs]) / np.sqrt(2)
     covariance = (differences.T * weights) @ differences / weights.sum()
-    return _shrunk(covariance, WITHIN_SHRINKAGE) + DISTORTION**2 * DISTORTIONS.T @ DISTORTIONS
+    return _shrunk(covariance) + DISTORTION**2 * DISTORTIONS.T @ DISTORTIONS
 
 
 def _between(rows: NDArray, scans: Mapping[tuple[Hashable, Hashable], list[int]]) -> NDArray:
@@ -214,15 +219,18 @@ def _between(rows: NDArray, scans: Mapping[tuple[Hashable, Hashable], list[int]]
     for (source, _), own in scans.items():
         by_source.setdefault(source, []).append(rows[own].mean(axis=0))
     centred = np.vstack([means - np.mean(means, axis=0) for means in by_source.values()])
-    return _shrunk(centred.T @ centred / len(centred), BETWEEN_SHRINKAGE)
+    return _shrunk(centred.T @ centred / len(centred))
 
 
-def _shrunk(covariance: NDArray, share: float) -> NDArray:
-    return (1 - share) * covariance + np.diag(share * np.diag(covariance) + NOISE_FLOOR**2)
+def _shrunk(
+    covariance: NDArray, share: NDArray | float = SHRINKAGE, floor: float = NOISE_FLOOR
+) -> NDArray:
+    kept = np.sqrt(1 - share)
+    return covariance * np.outer(kept, kept) + np.diag(share * np.diag(covariance) + floor**2)
 
 
 def _directions(view: NDArray, within: NDArray, between: NDArray) -> tuple[NDArray, NDArray]:
     """Those of a view along which both covariances are diagonal, and people's variance on each."""
     whitened = view @ np.linalg.inv(np.linalg.cholesky(view.T @ within @ view)).T
     spreads, turn = np.linalg.eigh(whitened.T @ between @ whitened)
-    return whitened @ turn[:, ::-1], spreads[::-1]
+    return whitened @ turn[:, ::-1], spreads[::-1] + UNSEEN_VARIETY

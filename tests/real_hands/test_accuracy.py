@@ -24,11 +24,11 @@ BARS = {
     ("flatbed", "fused"): (0.005, 0, 2 / 42),
     ("flatbed", "geometry"): (0.01, 0, 9 / 42),
     ("camera", "fused"): (0.001, 0, 0.01),
-    ("camera", "geometry"): (0.015, 0, 0.32),
+    ("camera", "geometry"): (0.015, 0, 0.25),
     ("white", "fused"): (0.005, 0, 0.02),
-    ("white", "geometry"): (0.025, 0, 0.3),
+    ("white", "geometry"): (0.025, 0, 0.27),
 }
-SILHOUETTE_BARS = {"flatbed": (0.05, 0, 0.25), "camera": (0.03, 0.0001, 0.35)}
+SILHOUETTE_BARS = {"flatbed": (0.055, 0, 0.25), "camera": (0.025, 0.0001, 0.31)}
 
 
 def table_of(matcher, samples):
