@@ -50,8 +50,8 @@ def test_a_plaster_costs_its_own_finger_and_not_the_match(model):
     widths[sum(STATION_COUNTS[:3]) + np.arange(5, 8)] *= 1.2
     probe, bare, plastered = model.embed([shape(0), shape(0, 1), shape(0, 1, widths=widths)])
     before, after = (model.evidence_by_part(probe, other) for other in (bare, plastered))
-    assert after["ring finger"] < before["ring finger"] - 1
-    assert after["index finger"] == pytest.approx(before["index finger"], abs=1)
+    assert after["ring finger"] < before["ring finger"] / 2
+    assert after["index finger"] == pytest.approx(before["index finger"], rel=0.15)
     assert sum(after.values()) == pytest.approx(model.evidence(probe, plastered[None])[0], abs=1e-3)
     assert sum(after.values()) > 5
 
