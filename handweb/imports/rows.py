@@ -71,7 +71,7 @@ def add_consent_from_labels(labels: bytes, people: Sequence[Row]) -> None:
     """Copy what a table of labels says of each person's consent. Raises UnreadableTable."""
     terms = {name: COLUMNS[name] for name in (*CONSENT_COLUMNS, "allows_export")}
     lines = read_table(labels, LABEL_COLUMNS | terms, ("file", "subject"))
-    columns = sorted(terms.keys() & lines[0].cells.keys())
+    columns = [column for column in sorted(terms) if lines and column in lines[0].cells]
     if columns and any(person.number and terms.keys() & person.cells.keys() for person in people):
         raise UnreadableTable("The table of subjects has consent columns too. Keep them in one.")
     for column in columns:
