@@ -26,7 +26,7 @@ from handweb.subjects.models import Subject
 from handweb.subjects.register import update_subject
 
 MOST_CHANGED_SCANS = 15
-# In pixels. It leaves any generated hand a score of about 70.
+# In pixels. Scores then fall close to the threshold, and as a rule stay above it.
 FURTHEST_MOVE = 7
 
 
